@@ -1,0 +1,2 @@
+class UnloggableError(Exception):
+    """Why a call cannot be logged, in words that quote nothing from it."""

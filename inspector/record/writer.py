@@ -1,0 +1,82 @@
+"""The request log's writer, for Python agents and for the proxy."""
+
+import logging
+import os
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from inspector.record.errors import UnloggableError
+from inspector.record.lines import Call, format_line, read_request
+from inspector.record.log_file import append_line, new_log_path
+from inspector.record.sdk_objects import request_body, response_body
+from inspector.watch.folders import recordings_folder
+
+_LOGGER = logging.getLogger("inspector.record")
+
+
+class LogWriter:
+    """Appends calls to a request log, from any thread. There is nothing to close.
+
+    `path` is a file, or an existing folder to start a new file in; by default, the folder that a bare `inspector`
+    watches. A call that cannot be logged raises nothing: `on_problem` gets a sentence saying why.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        on_problem: Callable[[str], object] = _LOGGER.warning,
+    ) -> None:
+        target = recordings_folder() if path is None else Path(path).expanduser().absolute()
+        self.path = new_log_path(target) if path is None or target.is_dir() else target
+        self._on_problem = on_problem
+
+    def append(
+        self,
+        request: Any,
+        response: Any = None,
+        *,
+        timestamp: datetime | None = None,
+        url: object = "",
+        session: str | None = None,
+        headers: Mapping[str, str] | None = None,
+        status: int | None = None,
+    ) -> bool:
+        """Log one call, and tell whether that worked. Neither `request` nor `response` is altered.
+
+        `request` is the SDK call's keyword arguments, or the body as sent. `response` is what the call returned or
+        raised, a list of its stream events, or the body as received. `timestamp` is the request's start.
+        """
+
+        def describe() -> Call:
+            call = Call(timestamp or datetime.now(UTC), str(url or ""), list((headers or {}).items()), {})
+            call.session = session
+            if isinstance(request, bytes | str):
+                call.request, call.request_text = read_request(request)
+            else:
+                call.request, extra_headers = request_body(request)
+                call.headers += extra_headers
+            if isinstance(response, bytes | str):
+                call.response, call.status = response.encode() if isinstance(response, str) else response, 200
+            elif response is not None:
+                call.response, call.status = response_body(response)
+            call.status = status or call.status
+            return call
+
+        return self.append_call(describe)
+
+    def append_call(self, describe: Callable[[], Call | None]) -> bool:
+        """Log the call that `describe` builds, if any, so that a failure to build it is reported like any other."""
+        try:
+            if call := describe():
+                append_line(self.path, format_line(call))
+            return call is not None
+        except OSError as error:
+            reason = f"cannot write {self.path}: {error.strerror}"
+        except Exception as error:
+            # Only our own messages are shown; those of other errors may quote the call.
+            reason = str(error) if isinstance(error, UnloggableError) else f"it is malformed ({type(error).__name__})"
+        self._on_problem(f"A call was not logged: {reason}.")
+        return False
