@@ -1,0 +1,66 @@
+"""The `inspector` command. Each subcommand is a module that imports its heavy dependencies only when it runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from inspector import __version__
+from inspector.cli.errors import UsageError
+
+COMMANDS = ("watch", "demo", "learn", "report", "compare", "check", "record")
+DESCRIPTION = "See what each request of an AI agent did to the prompt cache: where, why, and what to do."
+EXAMPLES = """\
+inspector                      watch the agents installed here
+inspector logs/                watch a folder or a file
+inspector demo                 watch a sample session
+inspector report               rank this project's cache breaks by cost
+inspector report --help        the options of one command
+"""
+
+
+def _epilog(examples: str) -> str:
+    return "examples:\n" + "".join(f"  {line}\n" for line in examples.strip().splitlines())
+
+
+def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
+    layout = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser("inspector", None, DESCRIPTION, _epilog(EXAMPLES), formatter_class=layout)
+    parser.add_argument("--version", action="version", version=f"inspector {__version__}")
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in commands:
+        module = import_module(f"{__name__}.{name}")
+        about = module.__doc__ or ""
+        command = subparsers.add_parser(
+            name,
+            help=about.partition("\n")[0],
+            description=about,
+            epilog=_epilog(module.EXAMPLES),
+            formatter_class=layout,
+        )
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
+        words.insert(0, "watch")
+    args = _parser(words[:1] if words[0] in COMMANDS else COMMANDS).parse_args(words)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except UsageError as error:
+        from inspector.tracker.visible import visible
+
+        print("inspector:", "\n".join(map(visible, str(error).split("\n"))), file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes stdout again at exit, and would complain there.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return status

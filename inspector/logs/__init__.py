@@ -1,0 +1,1 @@
+"""Bytes to requests: one reader a format, recognised by content."""

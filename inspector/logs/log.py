@@ -1,0 +1,100 @@
+"""One log: its files read through one reader into one tracker."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from heapq import merge
+
+import msgspec
+
+from inspector.logs.cursor import Cursor
+from inspector.logs.formats import FORMATS, LogFile
+from inspector.logs.lines import BAD_LINE, LINE_LIMIT, UNREADABLE, repaired, why_bad, why_unreadable
+from inspector.logs.reader import Problem
+from inspector.logs.texts import load_text
+from inspector.tracker.core import Tracker
+from inspector.tracker.memo import DigestMemo
+from inspector.tracker.request import Request, Source
+from inspector.tracker.rules import RuleBook
+from inspector.tracker.segments import Origin
+from inspector.tracker.stability import DEFAULT_WINDOW
+from inspector.tracker.verdict import Verdict
+
+PROBLEMS_KEPT = 1000
+
+
+class Log:
+    """`read` can be called again and again, and gives the verdicts for what was appended in between."""
+
+    def __init__(self, files: Iterable[LogFile], rules: RuleBook | None = None, window: int = DEFAULT_WINDOW) -> None:
+        self.files: list[LogFile] = []
+        self._cursors: dict[str, Cursor] = {}
+        for file in files:
+            self.add(file)
+        self._format = FORMATS[self.files[0].format]
+        self._memo = DigestMemo(partial(load_text, format_name=self._format.name))
+        self._reader = self._format.reader(self._memo)
+        self.tracker = Tracker(window=window, rules=rules, memo=self._memo)
+        self.problems: list[Problem] = []
+        """The first `PROBLEMS_KEPT`."""
+        self.problem_count = 0
+
+    @property
+    def bytes_read(self) -> int:
+        return sum(cursor.offset for cursor in self._cursors.values())
+
+    def add(self, file: LogFile) -> None:
+        if file.path not in self._cursors:
+            self._cursors[file.path] = Cursor(file.path)
+            self.files = sorted([*self.files, file], key=lambda each: (each.header.order, each.path))
+
+    def outdated(self) -> bool:
+        """Whether a file was truncated, replaced or deleted, so that the log has to be read anew as another `Log`."""
+        try:
+            return any(cursor.was_replaced() and not self._takes_rewrite(cursor) for cursor in self._cursors.values())
+        except OSError:
+            return True
+
+    def read(self, final: bool = False) -> Iterator[Verdict]:
+        """A pending verdict is replaced by a later one with the same conversation and number.
+
+        With `final`, a last line that is cut short is a problem, and not something to wait for.
+        """
+        streams: list[Iterable[Request]] = [self._requests(file.path, final) for file in self.files]
+        if len(streams) > 1:
+            # A file may build on one before it, so they are read in turn, and then take effect in order of time.
+            streams = [merge(*[list(stream) for stream in streams], key=lambda request: request.time or 0)]
+        return map(self.tracker.observe, streams[0])
+
+    def _takes_rewrite(self, cursor: Cursor) -> bool:
+        return self._format.rewrites and cursor.was_swapped()
+
+    def _requests(self, path: str, final: bool) -> Iterator[Request]:
+        cursor, memo, read = self._cursors[path], self._memo, self._reader.read
+        try:
+            if self._takes_rewrite(cursor):
+                cursor = self._cursors[path] = Cursor(path)
+            for line, number, offset in cursor.lines() if cursor.has_news() else ():
+                if line is None:
+                    self._note(path, number, f"it is longer than {LINE_LIMIT >> 20} MiB")
+                    continue
+                memo.origin, source = Origin(path, offset), Source(path, number)
+                try:
+                    try:
+                        yield from read(line, source)
+                    except (msgspec.DecodeError, UnicodeError):
+                        if line[0] == 0:
+                            self._note(path, number, "it opens with a run of NUL bytes")
+                        for record in repaired(line):
+                            yield from read(record, source)
+                except BAD_LINE as error:
+                    if line[0] != 0:
+                        self._note(path, number, why_bad(error))
+            if final and cursor.waiting:
+                self._note(path, cursor.line, "it is cut short")
+        except UNREADABLE as error:
+            self._note(path, 0, why_unreadable(error))
+
+    def _note(self, path: str, line: int, reason: str) -> None:
+        self.problem_count += 1
+        if len(self.problems) < PROBLEMS_KEPT:
+            self.problems.append(Problem(path, line, reason))

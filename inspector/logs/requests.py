@@ -1,0 +1,101 @@
+"""Logs that hold whole requests: our own format, bare bodies, claude-trace and claude-tap."""
+
+from typing import Any
+
+from msgspec.json import Decoder, encode
+
+from inspector.logs import times
+from inspector.logs.reader import Format, Record
+from inspector.logs.streams import assemble
+from inspector.tracker.dialects.body import Body
+from inspector.tracker.dialects.parser import BodyParser, Exchange
+from inspector.tracker.memo import DigestMemo
+from inspector.tracker.request import Request, Source
+
+_OTHER_CALLS = ("/count_tokens", ":countTokens", "/input_tokens", "/embeddings", "/moderations", "/count-tokens")
+
+
+class Sent(Body):
+    """A body, or another recorder's envelope around one."""
+
+    body: Body | str | list[Any] | None = None
+    timestamp: Any = None
+    method: str | None = None
+    url: str | None = None
+    path: str | None = None
+    headers: dict[str, Any] | None = None
+
+
+class Line(Body):
+    """A record, or a bare body."""
+
+    request: Sent | None = None
+    response: dict[str, Any] | None = None
+    timestamp: Any = None
+    session: Any = None
+    url: str | None = None
+    headers: dict[str, Any] | None = None
+    first_byte_ms: float | None = None
+    duration_ms: float | None = None
+    upstream_base_url: str | None = None
+
+
+_decode = Decoder(Line).decode
+
+
+class RequestReader:
+    def __init__(self, memo: DigestMemo) -> None:
+        self._parser = BodyParser(memo)
+
+    def read(self, line: bytes, source: Source) -> list[Request]:
+        record = _decode(line)
+        sent = record.request
+        if sent is not None and (sent.body is not None or sent.method is not None):
+            exchange = _recorded_elsewhere(record, sent)
+        elif (body := sent or record).is_request:
+            time, first_byte = times.seconds(record.timestamp), (record.first_byte_ms or 0) / 1000
+            session = "" if record.session is None else str(record.session)
+            exchange = Exchange(body, record.response, record.url or "", time, session, record.headers, first_byte)
+        else:
+            raise ValueError("it holds no request with messages, input or contents")
+        if exchange is None or exchange.url.partition("?")[0].endswith(_OTHER_CALLS):
+            return []
+        exchange.source = source
+        return [self._parser.parse(exchange)]
+
+
+def _recorded_elsewhere(record: Line, sent: Sent) -> Exchange | None:
+    if not isinstance(sent.body, Body) or not sent.body.is_request:
+        return None
+    received = record.response or {}
+    answer = received.get("body")
+    if not isinstance(answer, dict):
+        answer = assemble(str(received.get("body_raw") or answer or _event_stream(received)).encode())
+    answer["status"] = received.get("status_code") or received.get("status")
+    start, began = times.seconds(sent.timestamp), times.seconds(received.get("timestamp"))
+    if start is None and (end := times.seconds(record.timestamp)) is not None:
+        # claude-tap stamps a record when its response ends.
+        start = end - (record.duration_ms or 0) / 1000
+    url = sent.url or (record.upstream_base_url or "").rstrip("/") + (sent.path or "")
+    return Exchange(sent.body, answer, url, start, "", sent.headers, max(began - start, 0) if began and start else 0)
+
+
+def _event_stream(received: Record) -> str:
+    events = received.get("events") or received.get("sse_events") or ()
+    data = (event.get("data") for event in events)
+    return "".join(f"data: {each if isinstance(each, str) else encode(each).decode()}\n\n" for each in data)
+
+
+def recognises(record: Record) -> bool:
+    body = record.get("request", record)
+    body = body.get("body", body) if isinstance(body, dict) else None
+    if not isinstance(body, dict):
+        return False
+    if isinstance(messages := body.get("messages") or body.get("contents"), list):
+        # A bare list of messages is more likely a data set than a request.
+        is_sent = "request" in record or "model" in body or "contents" in body or "max_tokens" in body
+        return bool(messages) and is_sent and "type" not in record
+    return ("request" in record or "type" not in record) and "model" in body and ("input" in body or "messages" in body)
+
+
+FORMAT = Format("request log", recognises, RequestReader)

@@ -1,0 +1,38 @@
+"""Timestamps, however a log spells them."""
+
+from datetime import UTC, datetime
+
+_YEAR_5138 = 1e11
+
+
+def seconds(value: object) -> float | None:
+    """Epoch seconds from ISO 8601, an HTTP date, or an epoch number in any unit. No offset means UTC."""
+    if value is None or value == "":
+        return None
+    if isinstance(value, str):
+        try:
+            when = datetime.fromisoformat(value)
+        except ValueError:
+            return _other_spelling(value.strip())
+        return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < _YEAR_5138 * 1e9:
+        raise ValueError("the timestamp is neither a date nor an epoch time")
+    while value >= _YEAR_5138:
+        value /= 1000
+    return float(value)
+
+
+def _other_spelling(text: str) -> float | None:
+    from email.utils import parsedate_to_datetime
+
+    if text.replace(".", "", 1).isdecimal():
+        return seconds(float(text))
+    try:
+        when = parsedate_to_datetime(text) if text[:1].isalpha() else datetime.fromisoformat(_iso(text))
+    except ValueError:
+        raise ValueError(f"the timestamp {text[:40]!r} is not ISO 8601, such as 2026-12-01T09:00:00Z") from None
+    return seconds(when.isoformat())
+
+
+def _iso(text: str) -> str:
+    return text.upper().replace(" UTC", "Z").replace("/", "-").replace(" +", "+").replace(" -", "-")

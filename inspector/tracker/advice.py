@@ -1,0 +1,164 @@
+"""Advice that is measured: replay a conversation with one thing changed, and see what that would have saved."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.tracker.changes import overlap
+from inspector.tracker.dialects.blocks import MessageBuilder
+from inspector.tracker.explanations import CLAUDE_CODE, agent_of
+from inspector.tracker.figures import duration
+from inspector.tracker.memo import DigestMemo
+from inspector.tracker.prefix import Head, StablePrefix
+from inspector.tracker.replay import Bill, bill, replay
+from inspector.tracker.request import Request
+from inspector.tracker.rules import RuleBook, Rules
+from inspector.tracker.segments import Marker, Message, Segment
+from inspector.tracker.verdict import Verdict
+
+_LEAST_TOKENS = 130
+_LEAST_USD = 0.0005
+_NAMES_SHOWN = 3
+
+Variant = Callable[[Request], Request]
+
+
+class Advice(Struct, frozen=True):
+    action: str
+    caveat: str
+    saved_tokens: int
+    """Fewer tokens computed. A shorter lifetime saves money and no tokens."""
+    saved_usd: float | None
+
+
+class Adviser:
+    """Takes one conversation's answered requests. Only changes that the verdicts point to are replayed."""
+
+    def __init__(self) -> None:
+        self.requests: list[Request] = []
+        self._tools: Counter[str] = Counter()
+        self._head_edited = self._expired = False
+        self._rules: Rules | None = None
+        self._lifetime: int | None = None
+
+    def add(self, verdict: Verdict) -> None:
+        served = verdict.served
+        self.requests.append(served.request)
+        self._rules, self._lifetime = served.route.rules, served.lifetime
+        for edit in verdict.edits:
+            if edit.kind in ("tools", "system") and (pairs := edit.changed_in_place()):
+                self._head_edited = True
+                self._tools.update(new.segment.name for _, new in pairs if edit.kind == "tools")
+        if verdict.loss is not None and verdict.loss.cause == "expired":
+            self._expired |= (verdict.idle or 0) <= (self._rules.long_lifetime or 0)
+
+    def advice(self, rules: RuleBook, memo: DigestMemo) -> list[Advice]:
+        """Best first. What would have saved nothing, or what this user cannot do, is left out."""
+
+        def replayed(requests: Iterable[Request], lifetime: int | None = None) -> Bill:
+            return bill(replay((("", request) for request in requests), rules, memo, lifetime))
+
+        found, baseline = [], None
+        for action, caveat, variant, lifetime in self._candidates(memo):
+            baseline = baseline or replayed(self.requests)
+            changed = replayed(map(variant, self.requests) if variant else self.requests, lifetime)
+            saved_tokens = baseline.computed - changed.computed
+            saved = None if baseline.usd is None or changed.usd is None else baseline.usd - changed.usd
+            if saved_tokens > _LEAST_TOKENS if saved is None else saved > _LEAST_USD:
+                found.append(Advice(action, caveat, saved_tokens, saved))
+        return ranked(found)
+
+    def _candidates(self, memo: DigestMemo) -> Iterator[tuple[str, str, Variant | None, int | None]]:
+        rules = self._rules
+        if rules is None or len(self.requests) < 2:
+            return
+        agent = agent_of(self.requests[-1])
+        if self._tools and not agent:
+            names = [name for name, _ in self._tools.most_common()]
+            shown = ", ".join(names[:_NAMES_SHOWN]) + " and others" * (len(names) > _NAMES_SHOWN)
+            action = f"Put the stable tools first and {shown} last"
+            action += ", with a marker on the last stable tool" * (rules.kind == "marker")
+            caveat = "This protects only the tools before it: the history after them is still lost at each change."
+            yield action, caveat, _stable_first(set(names), self._lifetime or 0), None
+        if self._head_edited and not agent:
+            action = "Keep the tools and the system prompt fixed, and send their changing text in a last message"
+            action += ", after the last marker" * (rules.kind == "marker")
+            yield action, "The model then reads that text at the end of the prompt.", _ChangesLast(memo), None
+        if rules.lifetime and rules.long_lifetime:
+            short, long = duration(rules.lifetime), duration(rules.long_lifetime)
+            if self._expired and agent in ("", CLAUDE_CODE):
+                action = "Set ENABLE_PROMPT_CACHING_1H=1" if agent else f"Give the markers the {long} lifetime"
+                yield action, "Net of the higher price of each write.", None, rules.long_lifetime
+            elif self._lifetime == rules.long_lifetime and not agent:
+                caveat = f"Net of any pause that outlasted {short}."
+                yield f"Give the markers the {short} lifetime", caveat, None, rules.lifetime
+
+
+def ranked(advice: Iterable[Advice]) -> list[Advice]:
+    return sorted(advice, key=lambda each: (-(each.saved_usd or 0), -each.saved_tokens, each.action))
+
+
+def _stable_first(unstable: set[str], lifetime: int) -> Variant:
+    prefix = StablePrefix()
+
+    def variant(request: Request) -> Request:
+        tools = [segment for piece in request.head.tools or () for segment in piece.segments]
+        stable = tuple(tool for tool in tools if tool.name not in unstable)
+        # The marker that closed the tools moves up, so that no more markers are needed than were sent.
+        pieces = [
+            Message(stable, (Marker(len(stable), lifetime),)),
+            Message(tuple(tool for tool in tools if tool.name in unstable)),
+        ]
+        return replace(request, head=prefix.build(pieces, request.head.system))
+
+    return variant
+
+
+class _ChangesLast:
+    """Holds each tool and system block at its first form, and appends the lines that differ from it."""
+
+    def __init__(self, memo: DigestMemo) -> None:
+        self._memo, self._prefix = memo, StablePrefix()
+        self._first: dict[tuple[str, int, int], Segment] = {}
+        self._latest: tuple[Head, Head, Message] | None = None
+
+    def __call__(self, request: Request) -> Request:
+        if self._latest is None or self._latest[0] is not request.head:
+            note = MessageBuilder(self._memo, "user")
+            tools, system = (self._held(pieces, note) for pieces in (request.head.tools, request.head.system))
+            self._latest = request.head, self._prefix.build(tools, system), note.done()
+        _, head, moved = self._latest
+        if not moved.segments:
+            return replace(request, head=head)
+        usage, markers = request.usage, request.markers
+        if usage is not None:
+            whole = request.history.chained(head.tip).offset
+            usage = replace(usage, prompt=usage.prompt + usage.prompt * sum(s.size for s in moved.segments) // whole)
+        markers += ((head.tip.depth + request.history.depth, request.automatic_marker or 0),) * (
+            not request.history.markers
+        )
+        history = request.history.add(moved)
+        return replace(request, head=head, history=history, usage=usage, markers=markers, automatic_marker=None)
+
+    def _held(self, pieces: tuple[Message, ...] | None, note: MessageBuilder) -> list[Message] | None:
+        if pieces is None:
+            return None
+        held = []
+        for position, piece in enumerate(pieces):
+            firsts = [
+                self._first.setdefault((each.name, 0, 0) if each.name else ("", position, block), each)
+                for block, each in enumerate(piece.segments)
+            ]
+            for first, now in zip(firsts, piece.segments, strict=True):
+                if first.digest != now.digest and not piece.billing:
+                    note.text(self._changed_lines(first, now))
+            held.append(replace(piece, segments=tuple(firsts)))
+        return held
+
+    def _changed_lines(self, first: Segment, now: Segment) -> str:
+        was, text = self._memo.text(first) or "", self._memo.text(now) or "?" * now.size
+        start, end = overlap(was, text)
+        # With some words around it, so that the moved text still makes sense.
+        return text[max(start - 40, 0) : len(text) - end]

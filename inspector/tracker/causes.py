@@ -1,0 +1,166 @@
+"""Decide whether a loss is a break, and name its cause without ever inventing one."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from inspector.tracker.cache import Served, thought_this_turn, unreached
+from inspector.tracker.edits import Edit
+from inspector.tracker.loss import Spans, lost_beyond
+from inspector.tracker.request import Request
+
+Cause = Literal["model", "unmarked", "too_short", "expired", "edit", "settings", "lookback", "reported", "unexplained"]
+
+NEGLIGIBLE = 130
+NEGLIGIBLE_AUTOMATIC = 1024
+_WIDE_TURN = 20
+_NO_VERDICT = ("unavailable", "previous_message_not_found", "None")
+_NOT_SETTINGS = ("keep_thinking", "cache_lifetime")
+
+
+class Evidence(Struct, frozen=True):
+    """What is known about a request that lost something."""
+
+    served: Served
+    previous: Served
+    edits: tuple[Edit, ...]
+    spans: Spans
+    lost: int
+    idle: float | None
+    turn_start: int
+    """The prompt size with which the previous request's turn began."""
+    interrupted: bool
+    """Another conversation's request came in between."""
+
+    @property
+    def predicted_loss(self) -> int:
+        return lost_beyond(self.served.predicted, self.spans)
+
+    @property
+    def changed_settings(self) -> list[str]:
+        old, new = self.previous.route.settings, self.served.route.settings
+        return sorted(name for name in {*old, *new} if old.get(name) != new.get(name) and name not in _NOT_SETTINGS)
+
+
+def never_cached(served: Served) -> Literal["unmarked", "too_short"] | None:
+    """Why this request could not be cached whatever came before it."""
+    rules = served.route.rules
+    if served.read or served.write:
+        return None
+    if rules.kind == "marker" and not served.markers:
+        return "unmarked"
+    cacheable = served.ruler.at(served.markers[-1][0].offset) if served.markers else served.prompt
+    return "too_short" if cacheable < rules.minimum else None
+
+
+def is_healthy(served: Served, previous: Served, lost: int) -> bool:
+    kind, usage = served.route.rules.kind, previous.request.usage
+    if lost <= NEGLIGIBLE or kind == "local":
+        return lost <= NEGLIGIBLE
+    if kind == "marker" and (usage is None or usage.read is None or usage.write is not None):
+        return served.read >= previous.read + previous.write - NEGLIGIBLE
+    return lost <= NEGLIGIBLE_AUTOMATIC
+
+
+def cause_of(evidence: Evidence) -> Cause | None:
+    """The first cause that applies. A loss that is only predicted, and has none, is no break."""
+    served, previous = evidence.served, evidence.previous
+    if served.route.scope != previous.route.scope:
+        return "model"
+    if reason := never_cached(served):
+        return reason
+    if marked_only_throwaways(evidence):
+        return "unmarked"
+    if not served.read and never_cached(previous) == "too_short":
+        return "too_short"
+    if _expired(evidence):
+        return "expired"
+    predicted = 2 * evidence.predicted_loss >= evidence.lost
+    if (evidence.edits and predicted) or served.request.recorded_edit == "rewrite":
+        return "edit"
+    if predicted and invalidating_settings(evidence):
+        return "settings"
+    if served.request.markers_logged and unreached(served, previous) > served.read + NEGLIGIBLE:
+        return "lookback"
+    usage, diagnosis = served.request.usage, served.request.diagnosis
+    if usage is None or usage.read is None:
+        return None
+    return "reported" if diagnosis and diagnosis.reason not in _NO_VERDICT else "unexplained"
+
+
+def marked_only_throwaways(evidence: Evidence) -> bool:
+    """Whether every marker on the previous request's messages sat on closing text that never came back."""
+    served, previous = evidence.served, evidence.previous
+    marked = [node for node, _ in previous.markers if node.segment.part == "messages"]
+    if not marked or not evidence.edits or not previous.request.markers_logged or previous.route.implicit:
+        return False
+    gone = {node.key for edit in evidence.edits if edit.kind != "compaction" for node in edit.removed}
+    return (
+        all(node.key in gone for node in marked)
+        and served.shared.segment.part == "messages"
+        and served.shared.depth >= marked[0].depth - 2
+        and served.tip.depth > previous.tip.depth
+        and served.read <= served.ruler.at(served.request.head.tip.offset) * 1.2 + NEGLIGIBLE
+    )
+
+
+def _expired(evidence: Evidence) -> bool:
+    served, lifetime = evidence.served, evidence.previous.lifetime
+    if evidence.idle is None or lifetime is None or evidence.idle <= lifetime:
+        return False
+    alive_from = evidence.turn_start or served.prompt
+    if evidence.edits:
+        alive_from = min(alive_from, served.ruler.at(served.shared.offset))
+    return not served.read or served.read < alive_from - NEGLIGIBLE
+
+
+def invalidating_settings(evidence: Evidence) -> list[str]:
+    """The changed settings that the cache depends on, if the read stopped where they say it must."""
+    served = evidence.served
+    rules, head = served.route.rules, served.ruler.at(served.request.head.tip.offset)
+    if served.read > max(served.predicted, head * 1.5) + NEGLIGIBLE_AUTOMATIC:
+        return []
+    relevant = (*rules.tool_settings, *rules.system_settings, *rules.message_settings)
+    return [name for name in evidence.changed_settings if name in relevant]
+
+
+def suspects_of(evidence: Evidence, cause: Cause) -> tuple[str, ...]:
+    """What else differed. None of it is known to have mattered."""
+    served, previous = evidence.served, evidence.previous
+    now, before, rules = served.request, previous.request, served.route.rules
+    named = invalidating_settings(evidence) if cause == "settings" else []
+    settings = [name for name in evidence.changed_settings if name not in named]
+    thinking_goes = served.route.strips or rules.drops_old_thinking or rules.kind == "local"
+    written = now.usage is None or now.usage.write is None or served.read or served.write
+    calls = sum(node.segment.kind == "tool_use" for node in served.tip.after(served.shared.depth))
+    found = {
+        "the billing block changed, and this host may treat it as text": (
+            now.head.billing != before.head.billing and now.host not in ("", "api.anthropic.com")
+        ),
+        "a message changed between a string and a list of blocks": _shape_changed(before, now),
+        "markers were sent but nothing was written": (
+            now.markers_logged and served.markers and not written and cause != "too_short"
+        ),
+        "the session id changed": now.session != before.session,
+        "the serving host changed": now.provider != before.provider,
+        "another call came in between": evidence.interrupted,
+        "the lifetime is shorter than before": (served.lifetime or 0) < (previous.lifetime or 0) and cause != "model",
+        f"{', '.join(settings)} also changed": settings,
+        "reasoning may have been dropped at the new user turn": (
+            thinking_goes and served.tip.turn > previous.tip.turn and thought_this_turn(previous.tip)
+        ),
+        f"a very wide turn of {calls} parallel tool calls": not evidence.edits and 2 * calls >= _WIDE_TURN,
+    }
+    return tuple(suspect for suspect, applies in found.items() if applies)
+
+
+def _shape_changed(before: Request, now: Request) -> bool:
+    old, new = before.history, now.history
+    while new.parent is not None and new.next_position > old.next_position:
+        new = new.parent
+    while old.parent is not None and new.parent is not None and old is not new:
+        was, is_now = old.message, new.message
+        if was.plain != is_now.plain and [s.digest for s in was.segments] == [s.digest for s in is_now.segments]:
+            return True
+        old, new = old.parent, new.parent
+    return False

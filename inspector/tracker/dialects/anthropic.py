@@ -1,0 +1,79 @@
+"""Anthropic Messages, also as Bedrock InvokeModel and Vertex carry it."""
+
+from typing import Any
+
+from inspector.tracker.dialects.blocks import Json, MessageBuilder, system_block, tool
+from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, pieces
+from inspector.tracker.memo import DigestMemo
+from inspector.tracker.request import Diagnosis, Usage
+from inspector.tracker.segments import Message
+
+
+def message(memo: DigestMemo, value: Any) -> Message:
+    if value.get("clear_at"):
+        # It stops rendering at the next user message, so it is part of no reusable prefix.
+        return Message(())
+    content = value.get("content")
+    blocks = content if isinstance(content, list) else []
+    summaries = [i for i, block in enumerate(blocks) if field(block, "type") == "compaction" and block.get("content")]
+    builder = MessageBuilder(memo, value["role"]).content(blocks[summaries[-1] :] if summaries else content)
+    if value.get("output_config"):
+        builder.other("settings", value["output_config"])
+    return builder.done(plain=isinstance(content, str), resets=bool(summaries))
+
+
+def settings(body: Body) -> Json:
+    thinking = body.thinking
+    if isinstance(thinking, dict):
+        thinking = None if thinking.get("type") == "disabled" else [thinking.get("type"), thinking.get("budget_tokens")]
+    edits = field(body.context_management, "edits") or ()
+    return {
+        "tool_choice": None if body.tool_choice == {"type": "auto"} else body.tool_choice,
+        "thinking": thinking,
+        "effort": field(body.output_config, "effort"),
+        "format": field(body.output_config, "format") or body.output_format,
+        "speed": None if body.speed == "standard" else body.speed,
+        "context_management": body.context_management,
+        "keep_thinking": any(field(edit, "keep") == "all" for edit in edits) or None,
+    }
+
+
+def lay_out(body: Body) -> Layout:
+    follows = field(body.thread, "previous_message_id")
+    return Layout(
+        tools=(tool, body.tools or ()),
+        system=[(system_block, pieces(body.system))],
+        messages=(message, body.messages or ()),
+        settings=settings(body),
+        follows=follows,
+        inherits_head=follows is not None,
+    )
+
+
+def usage(reported: Json, response: Json) -> Usage:
+    read, write = count(reported, "cache_read_input_tokens"), count(reported, "cache_creation_input_tokens")
+    prompt = (count(reported, "input_tokens") or 0) + (read or 0) + (write or 0)
+    long_write = count(reported.get("cache_creation"), "ephemeral_1h_input_tokens") or 0
+    passes = sum(field(item, "type") == "message" for item in reported.get("iterations") or ())
+    server_tools = any(field(block, "type") == "server_tool_use" for block in response.get("content") or ())
+    summed = passes > 1 or server_tools or any((reported.get("server_tool_use") or {}).values())
+    return Usage(prompt, read, write, long_write, summed)
+
+
+def diagnosis(response: Json) -> Diagnosis | None:
+    """The reason that the response gives for a miss, or a change that the server says it made to the prompt."""
+    if miss := field(response.get("diagnostics"), "cache_miss_reason"):
+        return Diagnosis(str(field(miss, "type")), count(miss, "cache_missed_input_tokens"))
+    changes = field(response.get("context_management"), "applied_edits") or response.get("input_transformations")
+    return Diagnosis(str(field(changes[0], "type"))) if changes else None
+
+
+def recognises(body: Body, path: str) -> bool:
+    return path.endswith("/messages") or bool(body.system or body.anthropic_version or body.thread)
+
+
+def reply(response: Json) -> list[Any] | None:
+    return [{"role": "assistant", "content": response["content"]}] if response.get("content") is not None else None
+
+
+DIALECT = Dialect(recognises, lay_out, "input_tokens", usage, reply)

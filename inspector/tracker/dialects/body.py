@@ -1,0 +1,124 @@
+"""A request body, split into raw pieces without decoding its text."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from msgspec import Raw, Struct
+from msgspec.json import Decoder, encode
+
+from inspector.tracker.dialects.blocks import Json
+from inspector.tracker.memo import Parse
+from inspector.tracker.request import Usage
+
+Pieces = Sequence[Raw | bytes]
+_ABSENT = Raw()
+_split = Decoder(list[Raw]).decode
+
+
+class Body(Struct, gc=False):
+    """The fields of every API that bear on caching. Sampling settings and the like are passed over."""
+
+    model: str | None = None
+    modelId: str | None = None
+    messages: list[Raw] | None = None
+    input: list[Raw] | str | None = None
+    contents: list[Raw] | str | None = None
+    tools: list[Raw] | None = None
+    functions: list[Raw] | None = None
+    system: Raw = _ABSENT
+    instructions: Raw = _ABSENT
+    systemInstruction: Raw = _ABSENT
+    system_instruction: Raw = _ABSENT
+    toolConfig: "ToolConfig | None" = None
+    tool_config: Any = None
+    cache_control: Any = None
+    cache_salt: Any = None
+    cachedContent: str | None = None
+    cached_content: str | None = None
+    prompt_cache_key: str | None = None
+    prompt_cache_options: Json | None = None
+    previous_response_id: str | None = None
+    conversation: Any = None
+    thread: Json | None = None
+    metadata: Any = None
+    session_id: Any = None
+    anthropic_version: Any = None
+    schemaVersion: Any = None
+    inferenceConfig: Any = None
+    additionalModelRequestFields: Json | None = None
+    generationConfig: Json | None = None
+    generation_config: Json | None = None
+    tool_choice: Any = None
+    parallel_tool_calls: Any = None
+    thinking: Any = None
+    reasoning: Any = None
+    reasoning_effort: Any = None
+    output_config: Json | None = None
+    output_format: Any = None
+    response_format: Any = None
+    text: Any = None
+    verbosity: Any = None
+    speed: Any = None
+    service_tier: Any = None
+    context_management: Any = None
+    chat_template_kwargs: Any = None
+
+    @property
+    def is_request(self) -> bool:
+        named = self.model is not None or self.previous_response_id is not None
+        return self.messages is not None or self.contents is not None or (named and self.input is not None)
+
+
+class ToolConfig(Struct, gc=False):
+    tools: list[Raw] | None = None
+    toolChoice: Any = None
+    functionCallingConfig: Any = None
+
+
+class Layout(NamedTuple):
+    """A body's pieces, each with the function that parses it."""
+
+    tools: tuple[Parse, Pieces]
+    system: Sequence[tuple[Parse, Pieces]]
+    messages: tuple[Parse, Pieces]
+    settings: Json
+    first_position: int = 0
+    """Of the first message, where the array opens with system messages."""
+    follows: str | None = None
+    inherits_head: bool = False
+
+
+class Dialect(NamedTuple):
+    recognises: Callable[[Body, str], bool]
+    """Given the body and the URL's path."""
+    lay_out: Callable[[Body], Layout]
+    usage_key: str
+    """The field that tells this API's usage from the others', since gateways mix them."""
+    usage: Callable[[Json, Json], Usage]
+    """Given the usage object and the whole response."""
+    reply: Callable[[Json], list[Any] | None] = lambda response: None
+    """The messages that a response adds to a history kept by the server."""
+
+
+def pieces(value: Raw) -> Pieces:
+    """The elements of a field that may be a list, one value or absent."""
+    opening = bytes(memoryview(value)[:1])
+    return () if opening in (b"", b"n") else _split(value) if opening == b"[" else (value,)
+
+
+def listed(value: list[Raw] | str | None) -> Pieces:
+    return (encode(value),) if isinstance(value, str) else value or ()
+
+
+def count(holder: Any, *keys: str) -> int | None:
+    """The first of these token counts that is reported."""
+    for key in keys:
+        if isinstance(holder, dict) and (value := holder.get(key)) is not None:
+            if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e12:
+                raise TypeError(f"usage field {key} is not a token count")
+            return int(value)
+    return None
+
+
+def field(holder: Any, key: str) -> Any:
+    return holder.get(key) if isinstance(holder, dict) else None

@@ -1,0 +1,88 @@
+"""OpenAI Responses."""
+
+from typing import Any
+
+from inspector.tracker.dialects import chat
+from inspector.tracker.dialects.blocks import Json, MessageBuilder, system_block, tool
+from inspector.tracker.dialects.body import Body, Dialect, Layout, Pieces, count, field, listed, pieces
+from inspector.tracker.memo import DigestMemo
+from inspector.tracker.request import Diagnosis, Usage
+from inspector.tracker.segments import Message
+
+_BOOKKEEPING = frozenset({"id", "status", "internal_chat_message_metadata_passthrough"})
+_HOSTED_CALLS = frozenset({"web_search_call", "file_search_call", "code_interpreter_call", "mcp_call"})
+
+
+def item(memo: DigestMemo, value: Any) -> Message:
+    if isinstance(value, str):
+        value = {"role": "user", "content": value}
+    kind = value.get("type") or "message"
+    if kind == "message":
+        content = value.get("content")
+        return MessageBuilder(memo, value["role"]).content(content).done(plain=isinstance(content, str))
+    role = "tool" if kind.endswith("_output") else "assistant" if kind.endswith(("_call", "reasoning")) else "user"
+    builder = MessageBuilder(memo, value.get("role") or role)
+    if kind in ("function_call", "custom_tool_call"):
+        builder.call(value.get("call_id"), value.get("name"), value.get("arguments", value.get("input")))
+    elif kind in ("function_call_output", "custom_tool_call_output"):
+        builder.result(value.get("call_id"), value.get("output"))
+    elif kind == "reasoning":
+        parts = [*(value.get("summary") or ()), *(value.get("content") or ())]
+        builder.thinking("\n".join(part.get("text", "") for part in parts), value.get("encrypted_content"))
+    else:
+        builder.other(kind, {key: part for key, part in value.items() if key not in _BOOKKEEPING})
+    builder.mark(value)
+    return builder.done()
+
+
+def tools_item(memo: DigestMemo, value: Any) -> Message:
+    """An `additional_tools` item that opens the input, where it takes the place of `tools`."""
+    return MessageBuilder(memo, "tool", "tools").tools(value.get("tools") or ()).done()
+
+
+def lay_out(body: Body) -> Layout:
+    items, conversation = listed(body.input), field(body.conversation, "id") or body.conversation
+    follows = body.previous_response_id or conversation
+    tools: Pieces = ()
+    leading: Pieces = ()
+    if isinstance(body.input, list) and not follows:
+        if items and not body.tools and chat.peek(items[0]).type == "additional_tools":
+            tools, items = items[:1], items[1:]
+        # Later developer messages are notices that come and go with the history.
+        if items and not pieces(body.instructions) and chat.is_system(items[0]):
+            leading, items = items[:1], items[1:]
+    return Layout(
+        tools=(tools_item, tools) if tools else (tool, body.tools or ()),
+        system=[(system_block, pieces(body.instructions)), (chat.system_message, leading)],
+        messages=(item, items),
+        settings=chat.settings(body),
+        first_position=len(tools) + len(leading),
+        follows=follows,
+    )
+
+
+def usage(reported: Json, response: Json) -> Usage:
+    details = reported.get("input_tokens_details")
+    return Usage(
+        prompt=count(reported, "input_tokens") or 0,
+        read=count(details, "cached_tokens"),
+        write=count(details, "cache_write_tokens"),
+        long_write=count(field(details, "cache_write_tokens_details"), "ttl_12h_tokens") or 0,
+        summed=any(field(output, "type") in _HOSTED_CALLS for output in response.get("output") or ()),
+    )
+
+
+def diagnosis(response: Json) -> Diagnosis | None:
+    found = response.get("prompt_cache_diagnostics")
+    if field(found, "type") != "cache_miss":
+        return None
+    return Diagnosis(str(field(found, "reason")), count(found, "cache_missed_tokens"))
+
+
+DIALECT = Dialect(
+    lambda body, path: body.input is not None or (body.messages is None and body.previous_response_id is not None),
+    lay_out,
+    "input_tokens_details",
+    usage,
+    lambda response: response.get("output"),
+)

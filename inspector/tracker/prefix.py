@@ -1,0 +1,85 @@
+"""The head of a prompt: its tools and its system prompt."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+
+from inspector.tracker.chain import ROOT, Node
+from inspector.tracker.segments import Message, Segment
+
+RECENT_HEADS = 64
+# Listed among the tools, but rendered with the system prompt.
+SERVER_TOOL = "server_tool"
+
+
+class Head(Struct, frozen=True, eq=False):
+    """Tools and system prompt, chained. None stands for a part that the log does not hold."""
+
+    tools: tuple[Message, ...] | None = None
+    system: tuple[Message, ...] | None = None
+    tip: Node = ROOT
+    markers: tuple[tuple[Node, int], ...] = ()
+    """Each marked node with its lifetime."""
+    billing: str = ""
+
+    @property
+    def logged(self) -> bool:
+        return self.tools is not None and self.system is not None
+
+    def segments(self, part: str) -> list[Segment]:
+        return [node.segment for node in self.tip.after(0) if node.segment.part == part]
+
+
+NOT_LOGGED = Head()
+
+
+def _chain(placed: tuple[tuple[int, tuple[Segment, ...]], ...]) -> Node:
+    tip = ROOT
+    for position, segments in placed:
+        tip = tip.extend(segments, position)
+    return tip
+
+
+class StablePrefix:
+    """Builds heads, and chains one again only when its content changes."""
+
+    def __init__(self) -> None:
+        self.version = 0
+        """Rises with each build whose content differs from the one before."""
+        self._head: Head | None = None
+        # Conversations interleave, so several recent heads are kept.
+        self._chain = lru_cache(RECENT_HEADS)(_chain)
+
+    @property
+    def fingerprint(self) -> str | None:
+        """The last key of the latest head, in hex; None before a build."""
+        return None if self._head is None else self._head.tip.key.hex()
+
+    def build(self, tools: Sequence[Message] | None, system: Sequence[Message] | None) -> Head:
+        tools = None if tools is None else tuple(tools)
+        system = None if system is None else tuple(system)
+        last = self._head
+        if last is None or last.tools != tools or last.system != system:
+            self._head = self._assemble(tools, system)
+            self.version += last is None or last.tip.key != self._head.tip.key
+            return self._head
+        return last
+
+    def invalidate(self) -> None:
+        self._head = None
+        self._chain.cache_clear()
+
+    def _assemble(self, tools: tuple[Message, ...] | None, system: tuple[Message, ...] | None) -> Head:
+        placed = sorted(enumerate(tools or ()), key=lambda item: any(s.kind == SERVER_TOOL for s in item[1].segments))
+        billing = system[0].billing if system else ""
+        blocks = list(enumerate(system or ()))
+        if billing:
+            blocks[0] = 0, Message(blocks[0][1].segments[1:])
+        placed += blocks
+        tip = self._chain(tuple((position, piece.segments) for position, piece in placed if piece.segments))
+        markers, depth = [], 0
+        for _, piece in placed:
+            markers += [(tip.up_to(depth + count), lifetime) for count, lifetime in piece.markers if depth + count]
+            depth += len(piece.segments)
+        return Head(tools, system, tip, tuple(markers), billing)

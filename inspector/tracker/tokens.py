@@ -1,0 +1,77 @@
+"""Tokens without a tokenizer: exact where usage pinned a position, and interpolated between such positions."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+
+class Ruler(Struct, frozen=True, eq=False):
+    """Maps byte offsets in one prompt to token counts. A linked list of pins, the last first."""
+
+    below: "Ruler | None"
+    offset: int
+    tokens: int
+    exact: bool
+    bytes_per_token: float
+    """For text beyond the last pin."""
+
+    def __repr__(self) -> str:
+        return f"Ruler({self.offset} bytes = {self.tokens} tokens)"
+
+    def at(self, offset: int) -> int:
+        if offset >= self.offset:
+            return self.tokens + round((offset - self.offset) / self.bytes_per_token)
+        above, pin = self, self
+        while pin.offset > offset and pin.below is not None:
+            above, pin = pin, pin.below
+        return pin._toward(above, offset)
+
+    def covering(self, offset: int) -> "Ruler":
+        """The same ruler without the pins that `offset` and smaller ones do not need, for a walk backwards."""
+        pin = self
+        while pin.below is not None and pin.below.offset >= offset:
+            pin = pin.below
+        return pin
+
+    def at_each(self, offsets: Iterable[int]) -> list[int]:
+        """Like `at`, with one walk for them all."""
+        pins = [self]
+        while pins[-1].below is not None:
+            pins.append(pins[-1].below)
+        pins.reverse()
+        pinned = [pin.offset for pin in pins]
+        return [pins[min(bisect_left(pinned, offset), len(pins) - 1)].at(offset) for offset in offsets]
+
+    def offset_of(self, tokens: int) -> int:
+        """Where that many tokens end; -1 inside a head that is not logged."""
+        if tokens >= self.tokens:
+            return self.offset + round((tokens - self.tokens) * self.bytes_per_token)
+        above, pin = self, self
+        while pin.tokens > tokens:
+            if pin.below is None:
+                return -1
+            above, pin = pin, pin.below
+        return pin.offset + (above.offset - pin.offset) * (tokens - pin.tokens) // (above.tokens - pin.tokens)
+
+    def cut(self, offset: int) -> "Ruler":
+        """What still holds for a prompt that shares only the first `offset` bytes."""
+        if offset >= self.offset:
+            return self
+        pin = self
+        while pin.offset > offset and pin.below is not None:
+            pin = pin.below
+        return pin if pin.offset == offset else Ruler(pin, offset, self.at(offset), False, self.bytes_per_token)
+
+    def pin(self, offset: int, tokens: int) -> "Ruler":
+        """Add a reported count. Earlier pins that contradict it give way."""
+        pin = self
+        while pin.below is not None and (pin.offset >= offset or pin.tokens > tokens):
+            pin = pin.below
+        if pin.tokens > tokens or pin.offset >= offset:
+            pin = Ruler(None, 0, max(tokens - round(offset / self.bytes_per_token), 0), False, self.bytes_per_token)
+        return Ruler(pin, offset, tokens, True, self.bytes_per_token)
+
+    def _toward(self, above: "Ruler", offset: int) -> int:
+        span = above.offset - self.offset
+        return self.tokens + (above.tokens - self.tokens) * (offset - self.offset) // span if span else self.tokens

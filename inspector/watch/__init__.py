@@ -1,0 +1,1 @@
+"""Finds logs, follows them, and keeps the index."""
