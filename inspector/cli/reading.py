@@ -1,0 +1,108 @@
+"""What `report`, `compare` and `check` share: find the logs, read them, and say what could not be read."""
+
+import gc
+import os
+import sys
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+
+from inspector.cli.errors import UsageError
+from inspector.cli.progress import Progress
+from inspector.logs.reader import Problem
+from inspector.tracker.figures import counted
+from inspector.tracker.visible import visible
+from inspector.watch import batch
+from inspector.watch.catalog import Catalog, Files
+from inspector.watch.index import Index
+from inspector.watch.jobs import Job, Outcome, Task
+from inspector.watch.tree import Tree
+
+_PROBLEMS_SHOWN = 20
+_STEP_SECONDS = 0.1
+
+
+class Reading:
+    def __init__(self, paths: Sequence[Path], index: Index, progress: Progress, cleanup: ExitStack) -> None:
+        self._index, self._cleanup = index, cleanup
+        self.progress = progress
+        self.catalog = Catalog(Tree(paths), index)
+        self.catalog.scan()
+        progress.begin("Finding logs", len(self.catalog.backlog))
+        while self.catalog.backlog:
+            progress.advance(len(self.catalog.identify(_STEP_SECONDS)))
+        self.problems = self.catalog.problems
+        self.problem_count = len(self.problems)
+        self.requests = 0
+
+    @property
+    def logs(self) -> list[Files]:
+        return list(self.catalog.logs.values())
+
+    @property
+    def refused(self) -> bool:
+        """Whether a path that was named could not be read at all."""
+        return any(not problem.line and problem.path in self.catalog.tree.roots for problem in self.problems)
+
+    def outcomes(self, logs: Iterable[Files], task: Task) -> Iterator[Outcome]:
+        """Rows come in the order of their logs. For the rest the largest goes first, so that no core idles at the end."""
+        jobs = [Job.of(task, files, self.catalog.tree) for files in logs]
+        if task.since is not None and task.since <= time.time():
+            # A file cannot hold a request that was made after its last change.
+            oldest_ns = task.since * 1e9
+            jobs = [job for job in jobs if any(max(s.modified_ns, s.changed_ns) >= oldest_ns for s in job.stamps)]
+        if task.kind != "rows":
+            jobs.sort(key=lambda job: -job.size)
+        self.progress.begin(f"Reading {counted(len(jobs), 'log')}", sum(job.size for job in jobs))
+        for outcome in self._cleanup.enter_context(closing(batch.read(jobs, self._index, self.progress.advance))):
+            self.problems += outcome.problems
+            self.problem_count += outcome.problem_count
+            self.requests += outcome.requests
+            yield outcome
+
+    def tell_problems(self) -> None:
+        self.progress.clear()
+        # A whole file that is missing from the figures matters more than a line.
+        listed = sorted(self.problems, key=lambda problem: (problem.line > 0, problem))[:_PROBLEMS_SHOWN]
+        for problem in listed:
+            tell(_describe(problem))
+        if more := self.problem_count - len(listed):
+            tell(f"and {more:,} more that could not be read")
+
+
+@contextmanager
+def reading(paths: Sequence[Path], must_exist: bool = True) -> Generator[Reading, None, None]:
+    """On the way out, ends the workers and saves the index; without an error, it also lists the problems."""
+    for path in paths if must_exist else ():
+        if not os.path.lexists(path) or (path.is_symlink() and not path.exists()):
+            raise UsageError(f"{path}: no such file or folder")
+    with ExitStack() as cleanup:
+        # Reading makes millions of objects and next to no cycles, so looking for cycles is wasted time.
+        if gc.isenabled():
+            gc.disable()
+            cleanup.callback(gc.enable)
+        index, progress = cleanup.enter_context(closing(Index())), Progress()
+        cleanup.callback(progress.clear)
+        found = Reading(paths, index, progress, cleanup)
+        yield found
+        found.tell_problems()
+
+
+def tell(message: str) -> None:
+    print("inspector:", visible(message), file=sys.stderr)
+
+
+def short_path(path: str | Path) -> str:
+    """A path that works from the working folder, as briefly as that can be written."""
+    whole = Path(path)
+    for base, prefix in ((Path.cwd(), ""), (Path.home(), f"~{os.sep}")):
+        if base in whole.parents and base.parent != base:
+            return prefix + str(whole.relative_to(base))
+    return str(path)
+
+
+def _describe(problem: Problem) -> str:
+    if problem.line:
+        return f"{short_path(problem.path)}:{problem.line}: line skipped: {problem.reason}"
+    return f"{short_path(problem.path)}: not read: {problem.reason}"

@@ -1,0 +1,124 @@
+"""Which files are logs, and which of them belong together."""
+
+import math
+import time
+from collections.abc import Iterable
+
+from inspector.logs.formats import LogFile, NotALog, identify
+from inspector.logs.lines import COMPRESSED, why_unreadable
+from inspector.logs.reader import Problem
+from inspector.watch.index import Index
+from inspector.watch.tree import Stamp, Tree
+
+Files = tuple[LogFile, ...]
+"""The files of one log, in reading order. The first one's path names the log."""
+
+
+class Catalog:
+    def __init__(self, tree: Tree, index: Index) -> None:
+        self.tree, self._index = tree, index
+        self.files: dict[str, LogFile] = {}
+        self.passed_over: dict[str, str] = {}
+        """What each of the other files holds instead."""
+        self.backlog: list[str] = []
+        """Files still to be identified, the newest last."""
+        self._unreadable: dict[str, str] = {}
+        self._identified: dict[str, Stamp] = {}
+        self._logs: dict[str, Files] | None = None
+        self._log_of: dict[str, Files] = {}
+
+    @property
+    def logs(self) -> dict[str, Files]:
+        """By name. It is the same object until a file comes or goes."""
+        if self._logs is None:
+            found = group(file for path, file in self.files.items() if not self.tree.is_packed_copy(path))
+            self._logs = {files[0].path: files for files in found}
+            self._log_of = {file.path: files for files in found for file in files}
+        return self._logs
+
+    @property
+    def problems(self) -> list[Problem]:
+        """What could not be read, and what was named directly and is no log."""
+        named = {root: self.passed_over[root] for root in self.tree.roots if root in self.passed_over}
+        return [Problem(path, 0, why) for path, why in sorted((self.tree.errors | self._unreadable | named).items())]
+
+    def log_of(self, path: str) -> Files | None:
+        return self._log_of.get(path) if self.logs else None
+
+    def scan(self) -> None:
+        """Look through every folder, for the first time."""
+        self.check(self.tree.roots)
+        for root in self.tree.roots:
+            self._index.prune(root, self.tree.files)
+
+    def check(self, paths: Iterable[str]) -> set[str]:
+        """Returns the files that came, changed or went. Those that need it join the backlog."""
+        changed, stamps = self.tree.check(paths), self.tree.files
+        self.doubt(path for path in changed if not self._only_grew(path))
+        if any(path + suffix in stamps for path in changed for suffix in COMPRESSED):
+            self._logs = None
+        return changed
+
+    def doubt(self, paths: Iterable[str]) -> None:
+        """Have these identified again."""
+        stamps = self.tree.files
+        self.backlog += sorted(paths, key=lambda path: stamps[path].modified_ns if path in stamps else math.inf)
+
+    def identify(self, seconds: float = math.inf) -> list[str]:
+        """Work through the backlog, newest first, for about that long. Returns the paths dealt with."""
+        deadline, done = time.monotonic() + seconds, []
+        while self.backlog and time.monotonic() < deadline:
+            done.append(path := self.backlog.pop())
+            before = self.files.pop(path, None)
+            for known in (self.passed_over, self._unreadable, self._identified):
+                known.pop(path, None)
+            if stamp := self.tree.files.get(path):
+                self._identify(path, stamp)
+            if self.files.get(path) != before:
+                self._logs = None
+        return done
+
+    def _only_grew(self, path: str) -> bool:
+        was, now = self._identified.get(path), self.tree.files.get(path)
+        return was is not None and now is not None and was.inode == now.inode and was.size < now.size
+
+    def _identify(self, path: str, stamp: Stamp) -> None:
+        found = self._index.get(path, "format", stamp, _Identity)
+        if found is None:
+            try:
+                found = identify(path), ""
+            except NotALog as error:
+                found = None, str(error)
+            except OSError as error:
+                self._unreadable[path] = why_unreadable(error)
+                return
+            if stamp.settled:
+                self._index.put(path, "format", stamp, found)
+        if found[0] is None:
+            self.passed_over[path] = found[1]
+        else:
+            self.files[path], self._identified[path] = found[0], stamp
+
+
+_Identity = tuple[LogFile | None, str]
+
+
+def group(files: Iterable[LogFile]) -> list[Files]:
+    """Join the files of one format that share a name, directly or through others."""
+    files = list(files)
+    bearers: dict[tuple[str, str], list[LogFile]] = {}
+    for file in files:
+        for name in file.header.names:
+            bearers.setdefault((file.format, name), []).append(file)
+    logs, placed = [], set()
+    for file in files:
+        members, waiting = [], [file]
+        while waiting:
+            if (member := waiting.pop()).path not in placed:
+                placed.add(member.path)
+                members.append(member)
+                for name in member.header.names:
+                    waiting += bearers.pop((member.format, name), ())
+        if members:
+            logs.append(tuple(sorted(members, key=lambda each: (each.header.order, each.path))))
+    return sorted(logs, key=lambda members: members[0].path)

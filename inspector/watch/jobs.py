@@ -1,0 +1,159 @@
+"""Read one log from start to end, into a result that can cross to another process or go into the index."""
+
+import math
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from typing import Literal, NamedTuple
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.logs.log import Log
+from inspector.logs.reader import Problem
+from inspector.tracker.gate import Violation, violations
+from inspector.tracker.replay import Bill
+from inspector.tracker.request import Source
+from inspector.tracker.rows import row
+from inspector.tracker.rules import RuleBook
+from inspector.tracker.summary import Summariser, Summary
+from inspector.tracker.verdict import Verdict
+from inspector.tracker.visible import visible
+from inspector.watch.catalog import Files
+from inspector.watch.index import Index
+from inspector.watch.tree import Stamp, Tree
+
+Kind = Literal["summaries", "rows", "comparison", "violations"]
+OnProgress = Callable[[int], None]
+"""Is given the bytes read since it was last called."""
+
+_REQUESTS_A_STEP = 64
+
+
+class Task(NamedTuple):
+    """What is wanted of each log."""
+
+    kind: Kind
+    overrides: str
+    window: int
+    since: float | None = None
+
+
+class Outcome(Struct):
+    """Only what the task's kind asks for is filled in."""
+
+    requests: int = 0
+    earliest: float = math.inf
+    """The time of the first request, even if `since` left it out."""
+    problems: list[Problem] = []
+    problem_count: int = 0
+    summaries: list[Summary] = []
+    packed_rows: bytes = b""
+    cold: Bill | None = None
+    violations: list[tuple[Source | None, Violation]] = []
+
+    @property
+    def rows(self) -> bytes:
+        """As JSON Lines."""
+        return zlib.decompress(self.packed_rows) if self.packed_rows else b""
+
+
+class Job(NamedTuple):
+    task: Task
+    files: Files
+    labels: tuple[str, ...]
+    stamps: tuple[Stamp, ...]
+    """From before the reading, so that a file that changes meanwhile is read again next time."""
+
+    @classmethod
+    def of(cls, task: Task, files: Files, tree: Tree) -> "Job":
+        labels = tuple(visible(tree.label(file.path)) for file in files) if task.kind == "rows" else ()
+        return cls(task, files, labels, tuple(tree.files[file.path] for file in files))
+
+    @property
+    def size(self) -> int:
+        return sum(stamp.size for stamp in self.stamps)
+
+    def recall(self, index: Index) -> Outcome | None:
+        outcome = index.get(self.files[0].path, self.task.kind, self._basis, Outcome)
+        return outcome if outcome is not None and self._is_whole(outcome) else None
+
+    def store(self, index: Index, outcome: Outcome) -> None:
+        # A file that could not be read at all may be readable next time.
+        lasting = all(stamp.settled for stamp in self.stamps) and all(problem.line for problem in outcome.problems)
+        if lasting and self._is_whole(outcome):
+            summaries = [replace(each, title=each.title and each.title.without_text()) for each in outcome.summaries]
+            index.put(self.files[0].path, self.task.kind, self._basis, replace(outcome, summaries=summaries))
+
+    def failure(self, reason: str) -> Outcome:
+        return Outcome(problems=[Problem(self.files[0].path, 0, reason)], problem_count=1)
+
+    @property
+    def _basis(self) -> object:
+        return self.task.overrides, self.task.window, self.files, self.labels, self.stamps
+
+    def _is_whole(self, outcome: Outcome) -> bool:
+        return self.task.since is None or outcome.earliest >= self.task.since
+
+
+def why_failed(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there is not enough memory to read it"
+    return f"inspector failed on it ({type(error).__name__}: {error})"
+
+
+def run(job: Job, on_progress: OnProgress) -> Outcome:
+    try:
+        return _read(job, on_progress)
+    except BrokenPipeError:
+        raise
+    except Exception as error:  # One log never stops the others.
+        return job.failure(why_failed(error))
+
+
+_rule_book = cache(RuleBook)
+
+
+def _read(job: Job, on_progress: OnProgress) -> Outcome:
+    kind, outcome = job.task.kind, Outcome()
+    log = Log(job.files, _rule_book(job.task.overrides), job.task.window)
+    verdicts = _verdicts(job, log, outcome, on_progress)
+    if kind == "rows":
+        labels = {file.path: label for file, label in zip(job.files, job.labels, strict=True)}
+        outcome.packed_rows = zlib.compress(_rows(verdicts, labels), 1)
+    else:
+        summariser = Summariser(log.tracker)
+        for verdict in verdicts:
+            summariser.add(verdict)
+            if kind == "violations":
+                outcome.violations += [(verdict.request.source, each) for each in violations(verdict, log.tracker.memo)]
+        outcome.summaries = summariser.summaries(advise=kind == "summaries")
+        outcome.cold = summariser.from_cold() if kind == "comparison" else None
+    outcome.problems, outcome.problem_count = log.problems, log.problem_count
+    return outcome
+
+
+def _verdicts(job: Job, log: Log, outcome: Outcome, on_progress: OnProgress) -> Iterator[Verdict]:
+    since, told = job.task.since, 0
+    for count, verdict in enumerate(log.read(final=True), 1):
+        time = verdict.served.request.time
+        if time is not None and time < outcome.earliest:
+            outcome.earliest = time
+        if since is None or time is None or time >= since:
+            outcome.requests += 1
+            yield verdict
+        # A packed file gives more bytes than its size.
+        if not count % _REQUESTS_A_STEP and (done := min(log.bytes_read, job.size)) > told:
+            on_progress(done - told)
+            told = done
+    on_progress(job.size - told)
+
+
+def _rows(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:
+    """A replacement takes the place of the pending verdict's row."""
+    lines: dict[tuple[str, int], bytes] = {}
+    for verdict in verdicts:
+        source = verdict.served.request.source
+        lines[verdict.conversation, verdict.number] = msgspec.json.encode(row(verdict, source and labels[source.path]))
+    return b"\n".join([*lines.values(), b""])
