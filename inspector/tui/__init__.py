@@ -1,0 +1,1 @@
+"""The screens. They draw the verdicts that they are handed, and compute no value."""

@@ -1,0 +1,161 @@
+"""The Chain pane: each segment with its key before and now."""
+
+from dataclasses import dataclass
+
+from textual.content import Content
+from textual.message import Message
+
+from inspector.tracker.chain_view import ChainRow, chain_rows, folded
+from inspector.tracker.figures import tokens
+from inspector.tracker.segments import Segment
+from inspector.tracker.verdict import Verdict
+from inspector.tui.lines import Line, Span, rule
+from inspector.tui.rows import Rows
+from inspector.tui.table import Column, table
+from inspector.tui.themes import Ink, Paper
+from inspector.tui.wording import key_of, name_of
+
+COLUMNS = (
+    Column("segment", 22, stretch=999),
+    Column("tokens", 7, right=True, spare=1),
+    Column("keys", 23),
+)
+_SIGNS: dict[str, Span] = {
+    "changed": ("Δ", "warn"),
+    "inserted": ("+", "warn"),
+    "appended": ("+", "dim"),
+    "deleted": ("−", "bad"),
+}
+_REKEYED = "same content, new key"
+
+
+@dataclass
+class DiffAsked(Message):
+    """Answer it with a `DiffScreen`."""
+
+    title: str
+    was: Segment | None
+    now: Segment | None
+
+
+class ChainPane(Rows):
+    caption = Content("Chain")
+
+    def __init__(self, *, folds: bool = True, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self._folds = folds
+        self.verdict: Verdict | None = None
+        self.rows: list[ChainRow] = []
+        self._unfolded: list[ChainRow] = []
+        self._opened: set[int] = set()
+        self._mark: tuple[int, int] | None = None
+        self._wanted: int | None = None
+
+    def show(self, verdict: Verdict | None, segment: int | None = None) -> None:
+        """Open at the divergence, at the tail after an append, or at the segment with this index."""
+        self.verdict, self._opened, self._mark, self._wanted = verdict, set(), None, segment
+        self._unfolded = chain_rows(verdict) if verdict else []
+        self.rows = folded(self._unfolded) if self._folds else self._unfolded
+        self.arrive()
+
+    def arrive(self) -> None:
+        lines = {row.kind: index for index, row in enumerate(self.rows) if row.kind in ("boundary", "divergence")}
+        if self._wanted is not None:
+            target = next((i for i, row in enumerate(self.rows) if row.now and row.now.depth > self._wanted), None)
+        else:
+            target = lines.get("divergence", lines.get("boundary") if self.verdict and self.verdict.is_break else None)
+        self.place(self.count if target is None else target)
+        # Both lines show if they fit, with the cursor.
+        first = min(lines.values(), default=self.cursor)
+        self.scroll_rows(min(max(first - (self.page // 4 or 1), self.cursor + 1 - self.page), self.cursor))
+
+    @property
+    def segment_index(self) -> int | None:
+        """Of the segment under the cursor, from 0, tools first; a fold's first. None on a deleted one."""
+        span = self._span(self.cursor)
+        return span and span[0]
+
+    @property
+    def selection(self) -> tuple[int, int] | None:
+        """The first and last index from the mark to the cursor; with no mark, those of the row under the cursor."""
+        ends = [*(self._mark or ()), *(self._span(self.cursor) or ())]
+        return (min(ends), max(ends)) if ends else None
+
+    def toggle_mark(self) -> None:
+        self._mark = None if self._mark else self._span(self.cursor)
+        self.refresh()
+
+    def unfold(self) -> None:
+        here = self.rows[self.cursor] if self.rows else None
+        self.rows = self._unfolded
+        if here is not None:
+            self.place(next(i for i, row in enumerate(self.rows) if row.now is here.now and row.was is here.was))
+
+    def _span(self, index: int) -> tuple[int, int] | None:
+        if index >= self.count or (row := self.rows[index]).now is None:
+            return None
+        return row.now.depth - (row.folded or 1), row.now.depth - 1
+
+    @property
+    def count(self) -> int:
+        return len(self.rows)
+
+    def selectable(self, index: int) -> bool:
+        return bool(self.rows[index].now or self.rows[index].was)
+
+    def paper(self, index: int) -> Paper:
+        span, selection = self._span(index), self._mark and self.selection
+        if index != self.cursor and span and selection and selection[0] <= span[0] <= selection[1]:
+            return "marked"
+        return super().paper(index)
+
+    def action_choose(self) -> None:
+        if not self.rows or (node := (row := self.rows[self.cursor]).now or row.was) is None:
+            return
+        if row.folded:
+            self._opened.add(row.fold)
+            self.rows = folded(self._unfolded, self._opened)
+            self.move(self.cursor)
+        else:
+            title = f"{node.place}  {name_of(node.segment)}"
+            was, now = (each.segment if each else None for each in (row.was, row.now))
+            self.post_message(DiffAsked(title, was, now))
+
+    def heading(self, width: int) -> Line:
+        titles: dict[str, Line] = {"segment": [("  segment", "dim")], "keys": [("key before   key now", "dim")]}
+        return table(COLUMNS, width).heading(titles)
+
+    def draw(self, index: int, width: int) -> Line:
+        row = self.rows[index]
+        if row.kind == "boundary":
+            return rule([(row.label, "accent")], width, "accent", "━")
+        if row.kind == "divergence":
+            return rule([(row.label, "warn")], width, "warn", "╌")
+        follows_edit = row.kind == "rekeyed" and (row.folded > 0 or self.rows[index - 1].kind != "rekeyed")
+        size: Line = [(tokens(row.tokens, exact=False) if row.tokens else "", "dim")]
+        cells = {"segment": _label(row, follows_edit), "tokens": size, "keys": _keys(row)}
+        if row.kind == "unlogged":
+            return [*cells["segment"], ("  ", "text"), *size]
+        return table(COLUMNS, width).row(cells)
+
+
+def _label(row: ChainRow, explain_key: bool) -> Line:
+    sign = _SIGNS.get(row.kind, (" ", "text"))
+    line: Line = [("┃" if row.served else " ", "good"), sign]
+    node = row.now or row.was
+    if node is None:
+        return [*line, (f"  ? {row.label}", "dim")]
+    ink: Ink = sign[1] if sign[1] != "dim" else "text"
+    if row.folded:
+        line += [("  ▸ ", "accent"), (row.label, ink)]
+    else:
+        line += [(f"{node.position:>3} ", "dim"), (name_of(node.segment), ink)]
+    preview = "" if row.folded or node.segment.part == "tools" else node.segment.preview
+    return [*line, (f"  {_REKEYED}", "warn") if explain_key else (f"  {preview}".rstrip(), "dim")]
+
+
+def _keys(row: ChainRow) -> Line:
+    same = row.kind == "kept"
+    relation: Span = (" = ", "good") if same else (" ≠ ", "warn") if row.was and row.now else ("   ", "text")
+    before: Span = (f"  {key_of(row.was):8}", "bad" if row.kind == "deleted" else "dim")
+    return [before, relation, (f"{key_of(row.now):8}", "dim" if same else "text"), (" ◆" * row.marked, "accent")]

@@ -1,0 +1,62 @@
+"""Chain and Tools together: side by side, stacked or as tabs, as the stylesheet finds room."""
+
+from textual import events
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widget import Widget
+
+from inspector.tracker.verdict import Verdict
+from inspector.tui.chain import ChainPane
+from inspector.tui.tools import ToolsPane
+
+
+class Details(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chain, self.tools = ChainPane(), ToolsPane()
+
+    def compose(self) -> ComposeResult:
+        yield self.chain
+        yield self.tools
+
+    def show(self, verdict: Verdict | None, segment: int | None = None) -> None:
+        self.chain.show(verdict, segment)
+        self.tools.show(verdict)
+        self.tools.can_focus = self.tools.has_heading
+        self.set_class(not self.tools.has_heading, "-toolless")
+        self._retitle()
+
+    def turn_to(self, pane: Widget) -> None:
+        """Where they are tabs, bring this one to the front."""
+        self.set_class(pane is self.tools, "-tools")
+
+    def action_turn(self) -> None:
+        pane = self.chain if self.has_class("-tools") or not self.tools.can_focus else self.tools
+        self.turn_to(pane)
+        if self.has_focus_within:
+            pane.focus()
+
+    def on_click(self, event: events.Click) -> None:
+        if self._are_tabs and event.screen_y == self.region.y:
+            self.action_turn()
+
+    def on_resize(self) -> None:
+        self._retitle()
+
+    @property
+    def _are_tabs(self) -> bool:
+        return self.screen.has_class("-narrow") and not self.screen.has_class("-tall") and self.tools.can_focus
+
+    def _retitle(self) -> None:
+        verdict = self.tools.verdict
+        unstable = len(verdict.tools.unstable) if verdict else 0
+        tools = "Tools" + f" ({unstable} unstable)" * bool(unstable)
+        titles = Content("Chain"), Content(tools)
+        if self._are_tabs:
+            behind = "not bold $dim"
+            titles = (
+                Content.assemble("[Chain]", (f"  {tools}", behind)),
+                Content.assemble(("Chain  ", behind), f"[{tools}]"),
+            )
+        for pane, title in zip((self.chain, self.tools), titles, strict=True):
+            pane.retitle(title)

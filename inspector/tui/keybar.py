@@ -1,0 +1,43 @@
+"""The bottom line: the keys that work here, as many as fit."""
+
+from textual import events
+from textual.binding import Binding
+
+from inspector.tui.drawing import Drawing
+from inspector.tui.lines import Line, joined, length
+
+_GAP = "  "
+# Whoever is lost needs these, so they stay when others give way.
+_LAST = ("question_mark", "escape", "q")
+
+
+class KeyBar(Drawing):
+    """Shows each binding with `show=True`, the app's first. A click on one presses it."""
+
+    def on_mount(self) -> None:
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
+
+    def _hints(self, width: int) -> list[tuple[Binding, Line]]:
+        active = sorted(self.screen.active_bindings.values(), key=lambda each: each.node is not self.app)
+        by_action: dict[str, Binding] = {}
+        for each in active:
+            if each.binding.show:
+                by_action.setdefault(each.binding.action, each.binding)
+        hints: list[tuple[Binding, Line]] = [
+            (binding, [(self.app.get_key_display(binding), "accent"), (f" {binding.description}", "dim")])
+            for binding in sorted(by_action.values(), key=lambda each: each.key in _LAST and _LAST.index(each.key) + 1)
+        ]
+        spare = [hint for hint in hints if hint[0].key not in _LAST]
+        while spare and length(joined((line for _, line in hints), _GAP)) > width:
+            hints.remove(spare.pop())
+        return hints
+
+    def lines(self, width: int) -> list[Line]:
+        return [joined((line for _, line in self._hints(width)), _GAP)]
+
+    def on_click(self, event: events.Click) -> None:
+        x = event.get_content_offset_capture(self).x
+        for binding, line in self._hints(self.size.width):
+            if 0 <= x < length(line):
+                self.app.simulate_key(binding.key)
+            x -= length(line) + len(_GAP)

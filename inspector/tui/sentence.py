@@ -1,0 +1,53 @@
+"""What the selected request did, in plain words, with the fix and the suspects."""
+
+from inspector.tracker.figures import money, tokens
+from inspector.tracker.verdict import Verdict
+from inspector.tui.drawing import Drawing
+from inspector.tui.lines import Line, Span, spread, wrapped
+from inspector.tui.wording import sign_of
+
+_MORE: Line = [("… enter for more", "accent")]
+
+
+def explained(verdict: Verdict, width: int) -> list[Line]:
+    sign, ink = sign_of(verdict)
+    if sign == " ":
+        sign, ink = ("·", "dim") if verdict.loss else ("✓", "good")
+    number = f"{sign} #{verdict.number} "
+    indent = max(len(number), 6)
+    sentence: Line = [(verdict.summary, "strong" if verdict.is_break else "text")]
+    if verdict.loss and verdict.lost_usd:
+        sentence.append((f" {money(verdict.lost_usd)} lost.", "bad"))
+    lines = wrapped(sentence, width, (number.ljust(indent), ink))
+    for lead, note in _notes(verdict):
+        lines += wrapped(note, width, (f"{lead[0]} ".rjust(indent), lead[1]))
+    return lines
+
+
+def _notes(verdict: Verdict) -> list[tuple[Span, Line]]:
+    notes: list[tuple[Span, Line]] = []
+    if verdict.fix:
+        notes.append((("→", "good"), [(verdict.fix, "good")]))
+    if verdict.loss and verdict.loss.unexplained_tokens:
+        beyond = tokens(verdict.loss.unexplained_tokens, exact=False)
+        notes.append((("?", "warn"), [(f"The edit does not account for {beyond} of those tokens.", "dim")]))
+    if verdict.suspects:
+        notes.append((("?", "warn"), [("Suspects: ", "warn"), (f"{'; '.join(verdict.suspects)}.", "dim")]))
+    if verdict.loss and (diagnosis := verdict.request.diagnosis):
+        missed = f", {tokens(diagnosis.tokens)} tokens missed" if diagnosis.tokens else ""
+        notes.append((("»", "accent"), [("The provider says: ", "dim"), (f"{diagnosis.reason}{missed}.", "text")]))
+    return notes
+
+
+class Sentence(Drawing):
+    verdict: Verdict | None = None
+
+    def show(self, verdict: Verdict | None) -> None:
+        self.verdict = verdict
+        self.refresh()
+
+    def lines(self, width: int) -> list[Line]:
+        lines = explained(self.verdict, width) if self.verdict else []
+        if len(lines) > self.size.height > 0:
+            lines[self.size.height - 1] = spread(lines[self.size.height - 1], _MORE, width)
+        return lines

@@ -1,0 +1,127 @@
+"""The Tools pane: how stable each tool, and the system prompt, has been."""
+
+from textual.content import Content
+
+from inspector.tracker.explanations import agent_of
+from inspector.tracker.figures import counted, tokens
+from inspector.tracker.stability import STRIP_LENGTH, Track
+from inspector.tracker.verdict import Verdict
+from inspector.tui.chain import DiffAsked
+from inspector.tui.lines import Line, joined, rule, wrapped
+from inspector.tui.rows import Rows
+from inspector.tui.table import Column, table
+from inspector.tui.wording import short
+
+COLUMNS = (
+    Column("tool", 9, stretch=15),
+    Column("digest", 8, spare=1),
+    Column("size", 6, right=True, spare=3),
+    Column("chg", 3, right=True),
+    Column("last", 6, right=True, spare=2),
+    Column("recent", 6, stretch=STRIP_LENGTH - 6),
+    Column("state", 8),
+)
+
+
+class ToolsPane(Rows):
+    """The system prompt, the stable tools, the stable-first line, and the rest."""
+
+    caption = Content("Tools")
+
+    def __init__(self, *, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.verdict: Verdict | None = None
+        self._rows: list[Track | Line] = []
+        self._columns: tuple[Column, ...] = COLUMNS
+
+    def show(self, verdict: Verdict | None) -> None:
+        self.verdict = verdict
+        self.has_heading = verdict is None or bool(verdict.tools.tools)
+        self.arrive()
+
+    def arrive(self) -> None:
+        self._rows = self._layout(self.verdict, self.line_width) if self.verdict else []
+        tracks = {index: row for index, row in enumerate(self._rows) if isinstance(row, Track)}
+        longest = max((len(self._label(track)) for track in tracks.values()), default=0)
+        self._columns = (COLUMNS[0]._replace(stretch=max(min(longest - COLUMNS[0].width, 30), 1)), *COLUMNS[1:])
+        unstable = next((index for index, track in tracks.items() if not self._is_stable(track)), 0)
+        self.top = unstable - self.page // 3
+        self.place(unstable)
+
+    def _layout(self, verdict: Verdict, width: int) -> list[Track | Line]:
+        report = verdict.tools
+        if not report.tools:
+            return [self._in_a_line(verdict)]
+        by_name = {tool.name: tool for tool in report.tools}
+        names, stable = report.stable_first()
+        rows: list[Track | Line] = [verdict.system] if verdict.system else []
+        rows += [by_name[name] for name in names[:stable]]
+        can_reorder = not agent_of(verdict.request)
+        if unstable := names[stable:]:
+            marker = can_reorder and stable and verdict.served.route.rules.kind == "marker"
+            rows.append(rule([("stable up to here" + ": marker goes here" * bool(marker), "accent")], width, "accent"))
+            rows += [by_name[name] for name in unstable]
+        notes = [f"The name {name} is sent more than once." for name in report.duplicates]
+        if behind := stable - report.stable_prefix:
+            ahead = f"{unstable[0]} is sent ahead of {counted(behind, 'stable tool')}"
+            notes.append(f"{ahead}. Send it after them." if can_reorder else f"{ahead}.")
+        if verdict.request.head.system is None:
+            notes.append("The system prompt is not logged: `inspector record` shows it.")
+        return rows + [line for note in notes for line in ([], *wrapped([(note, "dim")], width))]
+
+    def _in_a_line(self, verdict: Verdict) -> Line:
+        head, system = verdict.request.head, verdict.system
+        parts: list[Line] = [[("none sent", "dim")]]
+        if head.tools is None:
+            parts = [[("not logged: ", "dim"), ("inspector record", "text"), (" shows them", "dim")]]
+        if system is not None and system.size:
+            parts.append([("system prompt ", "dim"), *self._state(system), (f" {short(system.digest)}", "dim")])
+        return [("Tools  ", "strong"), *joined(parts)]
+
+    def _is_stable(self, track: Track) -> bool:
+        return self.verdict is None or track.is_stable(self.verdict.tools.request, self.verdict.tools.window)
+
+    def _state(self, track: Track) -> Line:
+        return [("stable", "good")] if self._is_stable(track) else [("unstable", "alarm")]
+
+    def _label(self, track: Track) -> str:
+        return "(system)" if self.verdict and track is self.verdict.system else track.name
+
+    @property
+    def track(self) -> Track | None:
+        """The one under the cursor."""
+        row = self._rows[self.cursor] if self._rows else None
+        return row if isinstance(row, Track) else None
+
+    @property
+    def count(self) -> int:
+        return len(self._rows)
+
+    def selectable(self, index: int) -> bool:
+        return isinstance(self._rows[index], Track)
+
+    def action_choose(self) -> None:
+        if (track := self.track) is not None:
+            self.post_message(DiffAsked(track.name, track.was or track.now, track.now))
+
+    def heading(self, width: int) -> Line:
+        return table(self._columns, width).heading()
+
+    def draw(self, index: int, width: int) -> Line:
+        track = self._rows[index]
+        if not isinstance(track, Track):
+            return track
+        assert self.verdict is not None
+        columns, request = table(self._columns, width), self.verdict.tools.request
+        ago = None if track.last_change is None else request - track.last_change
+        recent = track.strip(request, columns.width("recent"))
+        cells: dict[str, Line] = {
+            "tool": [(self._label(track), "text" if self._is_stable(track) else "alarm")],
+            "digest": [(short(track.digest), "dim")],
+            "size": [(f"{tokens(track.size)}B", "dim")],
+            "chg": [(str(track.changes), "warn" if track.changes else "dim")],
+            "last": [("–", "faint") if ago is None else (f"{ago} ago" if ago else "now", "text")],
+            "recent": [("●", "bad") if changed else ("·", "dim") for changed in recent],
+            "state": self._state(track),
+        }
+        return columns.row(cells)

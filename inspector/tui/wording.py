@@ -1,0 +1,58 @@
+"""Short labels that several panes share."""
+
+import time
+
+from inspector.tracker.chain import Node
+from inspector.tracker.figures import duration, money, tokens
+from inspector.tracker.segments import Segment
+from inspector.tracker.summary import Finding, Totals
+from inspector.tracker.verdict import Verdict
+from inspector.tui.lines import Span
+
+RECORD_COMMAND = "inspector record --upstream URL -- COMMAND"
+
+
+def short(digest: bytes) -> str:
+    return digest[:4].hex()
+
+
+def key_of(node: Node | None) -> str:
+    return short(node.key) if node else ""
+
+
+def local_time(seconds: float | None, pattern: str) -> str:
+    try:
+        return "" if seconds is None else time.strftime(pattern, time.localtime(seconds))
+    except (OverflowError, OSError, ValueError):
+        return "?"
+
+
+def name_of(segment: Segment) -> str:
+    if segment.part == "tools":
+        return f"tool {segment.name}"
+    if segment.part == "system":
+        return "system"
+    if segment.kind == "unlogged":
+        return "not logged"
+    role = "" if segment.kind in ("tool_use", "tool_result", "thinking") else segment.role
+    return " ".join(filter(None, (role, segment.kind * (segment.kind != "text"), segment.name)))
+
+
+def price_of(loss: Verdict | Finding | Totals) -> str:
+    """In money, else in a local server's seconds, else in tokens."""
+    if loss.lost_usd:
+        return money(loss.lost_usd)
+    if loss.lost_seconds:
+        return duration(loss.lost_seconds)
+    return tokens(loss.lost_tokens, isinstance(loss, Verdict) and loss.lost_exactly)
+
+
+def sign_of(verdict: Verdict) -> Span:
+    """A request's state, in a shape as well as a colour."""
+    if verdict.request.failed:
+        return "!", "warn"
+    if verdict.request.pending:
+        return "…", "dim"
+    if verdict.is_break:
+        return "✕", "alarm"
+    return ("Δ", "warn") if verdict.is_edit else (" ", "dim")
