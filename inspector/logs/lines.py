@@ -72,9 +72,8 @@ def repaired(line: bytes) -> list[bytes]:
         try:
             value, end = decoder.raw_decode(text, start)
         except json.JSONDecodeError as error:
-            raise DamagedLine(
-                f"not JSON ({error.msg.removesuffix(' at').lower()} at column {error.pos + 1})"
-            ) from error
+            problem = error.msg.removesuffix(" at").lower()
+            raise DamagedLine(f"it is not JSON ({problem} at column {error.pos + 1})") from error
         records.append(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode())
     return records
 

@@ -4,10 +4,11 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inspector.tracker.cache import Served, thought_this_turn, unreached
 from inspector.tracker.edits import Edit
 from inspector.tracker.loss import Spans, lost_beyond
+from inspector.tracker.marked import first_thought, unreached
 from inspector.tracker.request import Request
+from inspector.tracker.served import Served
 
 Cause = Literal["model", "unmarked", "too_short", "expired", "edit", "settings", "lookback", "reported", "unexplained"]
 
@@ -34,7 +35,7 @@ class Evidence(Struct, frozen=True):
 
     @property
     def predicted_loss(self) -> int:
-        return lost_beyond(self.served.predicted, self.spans)
+        return self.lost if self.served.as_predicted else lost_beyond(self.served.predicted, self.spans)
 
     @property
     def changed_settings(self) -> list[str]:
@@ -147,7 +148,7 @@ def suspects_of(evidence: Evidence, cause: Cause) -> tuple[str, ...]:
         "the lifetime is shorter than before": (served.lifetime or 0) < (previous.lifetime or 0) and cause != "model",
         f"{', '.join(settings)} also changed": settings,
         "reasoning may have been dropped at the new user turn": (
-            thinking_goes and served.tip.turn > previous.tip.turn and thought_this_turn(previous.tip)
+            thinking_goes and served.tip.turn > previous.tip.turn and first_thought(previous.tip)
         ),
         f"a very wide turn of {calls} parallel tool calls": not evidence.edits and 2 * calls >= _WIDE_TURN,
     }

@@ -7,9 +7,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.tracker.cache import Served
 from inspector.tracker.chain import KeyChain, Node
 from inspector.tracker.figures import counted, tokens
+from inspector.tracker.served import Served
 from inspector.tracker.verdict import Verdict
 
 CONTEXT_ROWS = 2

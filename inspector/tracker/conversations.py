@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from hashlib import sha256
 
-from inspector.tracker.cache import Served
 from inspector.tracker.chain import Node
 from inspector.tracker.edits import is_summary
 from inspector.tracker.memo import DigestMemo
 from inspector.tracker.prefix import Head
 from inspector.tracker.request import Request
 from inspector.tracker.segments import Segment
+from inspector.tracker.served import Served
 from inspector.tracker.stability import PromptHashTracker, ToolSchemaTracker
 
 _ASKS_FOR_SUMMARY = re.compile(r"summar|compact", re.IGNORECASE)
@@ -114,6 +114,8 @@ class Conversations:
                 shared.setdefault(owner, []).append(segment)
         ranked = sorted(shared, key=lambda c: (len(shared[c]), sum(s.size for s in shared[c]), c.last_seen))
         if ranked and any(segment.role != "user" or segment.kind != "text" for segment in shared[ranked[-1]]):
+            return ranked[-1]
+        if ranked and len(shared[ranked[-1]]) > 1 and any(map(is_summary, segments)):
             return ranked[-1]
         # Only a user's words are shared, as a title call shares them too. It takes more to pair on those.
         node = tip

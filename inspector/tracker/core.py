@@ -8,7 +8,7 @@ import msgspec
 from msgspec.structs import replace
 
 from inspector.tracker import causes
-from inspector.tracker.cache import CacheModel, Served
+from inspector.tracker.cache import CacheModel
 from inspector.tracker.causes import Evidence
 from inspector.tracker.changes import Change, describe
 from inspector.tracker.conversations import Conversation, Conversations
@@ -21,6 +21,7 @@ from inspector.tracker.loss import boundary_of, lost_beyond, sent_before
 from inspector.tracker.memo import DigestMemo
 from inspector.tracker.request import Request, Source
 from inspector.tracker.rules import RuleBook
+from inspector.tracker.served import Served
 from inspector.tracker.stability import DEFAULT_WINDOW, ToolReport, Track
 from inspector.tracker.verdict import Break, Verdict
 
@@ -112,7 +113,7 @@ class Tracker:
         if counts:
             if previous is None or tip.turn != previous.tip.turn:
                 conversation.turn_start = served.prompt
-            self._cache.store(served)
+            self._cache.store(served, previous)
             self._conversations.remember(conversation, served)
         return Verdict(
             served, previous, conversation.id, number, edit, edits, change, boundary, lost, idle, loss, tools, system

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from inspector.tracker.cache import Served
 from inspector.tracker.history import History
 from inspector.tracker.prefix import StablePrefix
 from inspector.tracker.request import Request
 from inspector.tracker.segments import Message, Part, Segment
+from inspector.tracker.served import Served
 
 
 class Item(NamedTuple):

@@ -17,7 +17,8 @@ EditKind = Literal[
 COMPACTED_MESSAGES = 3
 _PARTS: tuple[Part, ...] = ("tools", "system", "messages")
 _SUMMARY = re.compile(
-    rb"summary|compacted|being continued from|another language model|resume prior conversation|checkpoint",
+    rb"^\W*(?:\w+ ){0,2}?(?<! a )summary\b|<summary>|(?:following|here is a|here's a|produced a) summary|was compacted"
+    rb"|being continued from|resume prior conversation|context checkpoint",
     re.IGNORECASE,
 )
 
@@ -121,10 +122,16 @@ def _runs(old: list[Node], new: list[Node], anchor: Node, old_start: int) -> Ite
 
 def _history_edits(every_run: list[_Run], compacted: bool) -> list[Edit]:
     runs = [run for run in every_run if _is_edit(run)]
-    went = {node.segment.digest for run in every_run for node in run.removed}
-    came = {node.segment.digest for run in every_run for node in run.added}
+    went = {_identity(node) for run in every_run for node in run.removed}
+    came = {_identity(node) for run in every_run for node in run.added}
     compacted = bool(runs) and (compacted or _is_compaction(runs[0], every_run))
     return [run.edit("compaction" if compacted else _kind(run, went, came), "messages") for run in runs]
+
+
+def _identity(node: Node) -> bytes:
+    """A travelling reminder takes the role of whichever message it is attached to, and with it another digest."""
+    segment = node.segment
+    return b"%d %b" % (segment.size, segment.opening) if segment.boilerplate else segment.digest
 
 
 def _is_edit(run: _Run) -> bool:
@@ -136,8 +143,8 @@ def _is_edit(run: _Run) -> bool:
 
 def _kind(run: _Run, went: set[bytes], came: set[bytes]) -> EditKind:
     if not run.removed:
-        return "move" if all(node.segment.digest in went for node in run.added) else "insert"
-    if all(node.segment.digest in came for node in run.removed):
+        return "move" if all(_identity(node) in went for node in run.added) else "insert"
+    if all(_identity(node) in came for node in run.removed):
         return "move"
     if run.following is None:
         return "rewrite" if run.added and run.anchor.prompt is None else "rewind"

@@ -188,11 +188,10 @@ def _unseen(evidence: Evidence, reported: bool) -> Explanation:
     lifetime, idle = evidence.previous.lifetime, evidence.idle
     ruled_out = ["a model switch"]
     if idle is not None and (lifetime is None or idle <= lifetime or served.read):
-        ruled_out.append(f"expiry (idle {duration(idle)})")
+        ruled_out.append(f"expiry after {duration(idle)}")
     if not evidence.edits:
         ruled_out.append("an edit of the logged history" if hidden else "an edit")
-    what = f"The cache missed{where} for no reason that the log shows. Ruled out: {', '.join(ruled_out)}"
-    if evidence.edits:
-        what += f". The {evidence.edits[0].kind} edit accounts for only {tokens(evidence.predicted_loss, False)} tokens"
+    beyond = f" beyond what the edit explains ({tokens(evidence.predicted_loss, False)})" * bool(evidence.edits)
+    what = f"The cache missed{where}{beyond} for no reason that the log shows (ruled out: {', '.join(ruled_out)})"
     fix = fix or "Nothing to fix in the request: providers also miss through routing and eviction."
     return Explanation(UNEXPLAINED, what, fix)

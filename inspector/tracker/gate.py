@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from inspector.tracker.cache import Served
 from inspector.tracker.changes import describe
 from inspector.tracker.explanations import explain_edit
 from inspector.tracker.memo import DigestMemo
 from inspector.tracker.segments import Place
+from inspector.tracker.served import Served
 from inspector.tracker.verdict import Verdict
 
 GATED_EDITS = ("delete", "insert", "rewrite", "move", "system", "tools")

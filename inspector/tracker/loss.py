@@ -1,10 +1,11 @@
 """Which tokens a conversation had sent before, and so which of them a read of some length loses."""
 
-from inspector.tracker.cache import Served
+from inspector.tracker.automatic import system_first
 from inspector.tracker.chain import ROOT, Node
 from inspector.tracker.changes import unchanged_bytes
 from inspector.tracker.edits import Edit
 from inspector.tracker.memo import DigestMemo
+from inspector.tracker.served import Served
 
 # Counts wobble by a few tokens at a marker, and a segment that ends within them was served.
 _BOUNDARY_SLACK = 8
@@ -51,13 +52,13 @@ def boundary_of(served: Served) -> Node | None:
     """The last segment that the cache served whole. The root stands for a read that ends before the first."""
     if not served.read:
         return None
-    if served.predicted_node is not None and served.read == served.predicted:
+    if served.predicted_node is not None and served.as_predicted:
         return served.predicted_node
     slack = 1 if served.route.rules.kind == "local" else _BOUNDARY_SLACK
     offset, head = served.ruler.offset_of(served.read + slack), served.request.head.tip
     if served.route.rules.system_first and offset < head.offset:
         last = ROOT
-        for node in sorted(head.after(0), key=lambda node: node.segment.part != "system"):
+        for node in system_first(head):
             offset -= node.segment.size
             last = node if offset >= 0 else last
         return last

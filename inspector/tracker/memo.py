@@ -12,7 +12,7 @@ from xxhash import xxh3_128_digest
 from inspector.tracker.segments import Message, Origin, Part, Segment
 
 TEXT_BUDGET = 16_000_000
-PREVIEW_BYTES = 100
+PREVIEW_BYTES = 140
 # What a role and its delimiters take up in a rendered prompt.
 FRAMING_BYTES = 16
 _BOILERPLATE = re.compile(rb"\s*(?:<[\w-]*(?:remind|environment|instructions|caveat|context|command-)|# AGENTS\.md)")
@@ -58,8 +58,10 @@ class DigestMemo:
         self._held += len(body) + PREVIEW_BYTES
         if self._held > self._budget:
             self._older_texts, self._texts, self._held = self._texts, {}, 0
-        if kind == "text" and part == "messages" and role != "assistant" and not boilerplate:
-            boilerplate = role != "user" or _BOILERPLATE.match(body) is not None
+        if role == "user":
+            boilerplate = boilerplate or (kind == "text" and _BOILERPLATE.match(body) is not None)
+        elif role != "assistant" and part == "messages":
+            boilerplate = kind not in ("tool_result", "compaction")
         size = len(body) + FRAMING_BYTES + extra_size
         return Segment(digest, part, role, kind, name, size, body[:PREVIEW_BYTES], boilerplate, self.origin, call)
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from inspector.tracker.cache import CacheModel, Served
+from inspector.tracker.cache import CacheModel
 from inspector.tracker.memo import DigestMemo
 from inspector.tracker.request import Request, Usage
 from inspector.tracker.rules import RuleBook
+from inspector.tracker.served import Served
 
 
 class Bill(NamedTuple):
@@ -28,8 +29,9 @@ def replay(
         if (usage := request.usage) is not None:
             request = replace(request, usage=Usage(usage.prompt, long_write=usage.long_write, summed=usage.summed))
         tip = request.history.chained(request.head.tip)
-        served = latest[conversation] = cache.serve(request, tip, latest.get(conversation))
-        cache.store(served)
+        previous = latest.get(conversation)
+        served = latest[conversation] = cache.serve(request, tip, previous)
+        cache.store(served, previous)
         yield served
 
 

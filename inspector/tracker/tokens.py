@@ -69,8 +69,30 @@ class Ruler(Struct, frozen=True, eq=False):
         while pin.below is not None and (pin.offset >= offset or pin.tokens > tokens):
             pin = pin.below
         if pin.tokens > tokens or pin.offset >= offset:
-            pin = Ruler(None, 0, max(tokens - round(offset / self.bytes_per_token), 0), False, self.bytes_per_token)
+            hidden = max(tokens - round(offset / self.bytes_per_token), 0)
+            pin = Ruler(None, 0, hidden, False, self.bytes_per_token)
+            if not offset:
+                return Ruler(None, 0, tokens, True, self.bytes_per_token)
         return Ruler(pin, offset, tokens, True, self.bytes_per_token)
+
+    def uncertainty(self, offset: int) -> int:
+        """The tokens between an offset and the nearest reported count, over which its own count is guessed."""
+        tokens, pin = self.at(offset), self.covering(offset)
+        # The size of a head that is not logged is not interpolated but guessed.
+        nearby = [each.tokens for each in (pin, pin.below) if each is not None and each.exact and offset]
+        return min(abs(tokens - count) for count in [0, *nearby])
+
+    def corrected(self, offset: int, tokens: int) -> "Ruler":
+        """Add a reported count below the last pin."""
+        above, pin = [], self
+        while pin.below is not None and pin.offset >= offset:
+            if pin.exact and pin.offset > offset and pin.tokens >= tokens:
+                above.append(pin)
+            pin = pin.below
+        ruler = pin.pin(offset, tokens)
+        for pin in reversed(above):
+            ruler = ruler.pin(pin.offset, pin.tokens)
+        return ruler
 
     def _toward(self, above: "Ruler", offset: int) -> int:
         span = above.offset - self.offset

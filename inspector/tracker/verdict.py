@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import Served
 from inspector.tracker.causes import Cause
 from inspector.tracker.chain import Node
 from inspector.tracker.changes import Change
@@ -13,6 +12,7 @@ from inspector.tracker.explanations import Explanation, explain_edit
 from inspector.tracker.figures import duration, tokens
 from inspector.tracker.request import Request
 from inspector.tracker.segments import Place, Segment
+from inspector.tracker.served import Served
 from inspector.tracker.stability import ToolReport, Track
 
 # These hold for a whole conversation, so they are shown where they first occur.
@@ -199,9 +199,9 @@ class Verdict(Struct, frozen=True, eq=False):
         )
         if self.loss is not None and self.lost_tokens:
             again = "computed" if served.route.rules.kind == "local" else "paid for"
-            times = f" ({self.loss.occurrence} times so far)" if self.loss.occurrence > 1 else ""
+            times = f" (it has happened {self.loss.occurrence} times)" if self.loss.occurrence > 1 else ""
             lost = f"{tokens(self.lost_tokens, self.lost_exactly)} tokens {'were' if self.reported else 'would be'}"
-            return f"{self.loss.explanation.what}{times}; {lost} {again} again."
+            return f"{self.loss.explanation.what}; {lost} {again} again{times}."
         if explanation is not None:
             return f"{explanation.what}, at next to no loss; {share}."
         if self.edit == "first":

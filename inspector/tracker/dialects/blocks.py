@@ -156,10 +156,10 @@ class MessageBuilder:
             # The record separator keeps two blocks apart from one that holds the same lines.
             content = "\x1e\n".join(pieces)
         body = content.encode() if isinstance(content, str) else b"" if content is None else encode(content)
+        # Code and data take about a quarter more tokens than prose of the same length.
+        extra = media + len(call) + len(body) // 4
         self.segments.append(
-            self.memo.segment(
-                self.part, self.role, "tool_result", body, call + rest, "", media + len(call), False, call
-            )
+            self.memo.segment(self.part, self.role, "tool_result", body, call + rest, "", extra, False, call)
         )
         for inner in marked:
             self.mark(inner)
@@ -189,7 +189,9 @@ class MessageBuilder:
                 continue
             kind = SERVER_TOOL if str(tool.get("type")).startswith(("web_search_2", "web_fetch_2")) else "tool"
             body = encode(envelope({key: value for key, value in tool.items() if key != "defer_loading"}))
-            self.segments.append(self.memo.segment("tools", "tool", kind, body, namespace, name))
+            # Punctuation makes a schema denser in tokens than prose.
+            extra = body.count(b'"')
+            self.segments.append(self.memo.segment("tools", "tool", kind, body, namespace, name, extra))
             self.mark(outer)
         return self
 

@@ -88,6 +88,9 @@ def usage(reported: Json, response: Json) -> Usage:
         read = count(reported, "prompt_cache_hit_tokens", "cache_read_input_tokens", "cached_tokens")
     if read is None:
         read = count(timings, "cache_n")
+    if read is None and "queue_time" in reported:
+        # Groq leaves the details out when nothing was read.
+        read = 0
     write = count(details, "cache_write_tokens", "created_cache_tokens")
     if write is None:
         write = count(reported, "cache_creation_input_tokens")

@@ -70,8 +70,6 @@ def usage_of(response: Json, dialect: Dialect) -> Usage | None:
     shaped = (each for each in DIALECTS if each.usage_key in reported and each is not anthropic.DIALECT)
     messages_shaped = "input_tokens" in reported and dialect is not responses.DIALECT
     usage = next(shaped, anthropic.DIALECT if messages_shaped else dialect).usage(reported, response)
-    if usage.read is not None and usage.read > usage.prompt:
-        raise MalformedRequest("usage reports more tokens read than the prompt has")
     return usage if usage.prompt else None
 
 
