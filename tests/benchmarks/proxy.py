@@ -37,7 +37,9 @@ def measure() -> dict[str, float]:
         command = [sys.executable, "-m", "inspector", "record", "--upstream", provider.url, "--out", folder]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as proxy:
             try:
-                with connect(provider.url) as straight, connect(proxy.stdout.readline()) as through:
+                address = proxy.stdout.readline()
+                assert address, "inspector record did not start"
+                with connect(provider.url) as straight, connect(address) as through:
                     rounds = [(first_byte_ms(straight), first_byte_ms(through)) for _ in range(ROUNDS)]
             finally:
                 proxy.terminate()

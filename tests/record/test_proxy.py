@@ -11,7 +11,6 @@ from types import SimpleNamespace
 import anthropic
 import openai
 import pytest
-import zstandard
 
 from inspector.record import LogWriter, compression
 from inspector.record.proxy import Proxy
@@ -148,10 +147,10 @@ def test_a_stream_cut_upstream_reaches_the_agent_cut_and_is_logged(record, provi
 
 
 @pytest.mark.parametrize(
-    ("coding", "compress"), [("gzip", gzip.compress), ("deflate", zlib.compress), ("zstd", zstandard.compress)]
+    ("coding", "compress"), [("gzip", gzip.compress), ("deflate", zlib.compress), ("zstd", compression.zstd.compress)]
 )
 def test_compressed_bodies_pass_unchanged_and_are_logged_decoded(record, provider, coding, compress):
-    request, reply = compress(BODY), compress(sse(MESSAGE_EVENTS))
+    request, reply = compress(BODY), compress(START) + compress(sse(MESSAGE_EVENTS[9:]))
     provider.answer = lambda call: call.stream([reply[:50], reply[50:]], {"Content-Encoding": coding})
     with record() as run:
         answer = send(run, request, headers={"Content-Encoding": coding, "Accept-Encoding": f"br, {coding};q=0.9"})
