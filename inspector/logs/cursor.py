@@ -6,8 +6,6 @@ from pathlib import Path
 
 from inspector.logs.lines import COMPRESSED, LINE_LIMIT, open_log, records_of, skip_line
 
-_REMEMBERED = 256
-
 
 class Cursor:
     def __init__(self, path: str) -> None:
@@ -26,14 +24,19 @@ class Cursor:
         now, seen = Path(self.path).stat(), self._seen
         return seen is None or not self._finished or _stamp(now) != _stamp(seen)
 
-    def was_replaced(self) -> bool:
-        """Whether the file is another, shorter, or differs just before the offset. Raises `OSError` if it is gone."""
+    def was_replaced(self, touches: bool = False) -> bool:
+        """Whether the file is another, shorter, or differs in the last line read. Raises `OSError` if it is gone.
+
+        A write that keeps the size counts too, unless the agent `touches` bytes that do not matter, such as a title.
+        """
         now, seen = Path(self.path).stat(), self._seen
         if seen is None or _stamp(now) == _stamp(seen) or not self.offset:
             return False
         if now.st_ino != seen.st_ino or self.path.endswith(COMPRESSED) or now.st_size < self.offset:
             return True
-        with Path(self.path).open("rb", 0) as file:
+        if now.st_size == seen.st_size and not touches:
+            return True
+        with Path(self.path).open("rb") as file:
             file.seek(self.offset - len(self._last))
             return file.read(len(self._last)) != self._last
 
@@ -58,7 +61,7 @@ class Cursor:
                 if not ended and not (line.rstrip().endswith(b"}") and records_of(line)):
                     self.waiting = not line.isspace()
                     break
-                self.offset, self.line, self._last = offset + len(line), number + ended, line[-_REMEMBERED:]
+                self.offset, self.line, self._last = offset + len(line), number + ended, line
                 yield line, number, offset
         self._finished = True
 

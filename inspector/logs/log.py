@@ -50,7 +50,10 @@ class Log:
     def outdated(self) -> bool:
         """Whether a file was truncated, replaced or deleted, so that the log has to be read anew as another `Log`."""
         try:
-            return any(cursor.was_replaced() and not self._takes_rewrite(cursor) for cursor in self._cursors.values())
+            return any(
+                cursor.was_replaced(self._format.rewrites) and not self._takes_rewrite(cursor)
+                for cursor in self._cursors.values()
+            )
         except OSError:
             return True
 

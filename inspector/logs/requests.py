@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from msgspec.json import Decoder, encode
+from msgspec.json import Decoder
 
 from inspector.logs import times
 from inspector.logs.reader import Format, Record
-from inspector.logs.streams import assemble
+from inspector.logs.streams import assemble, assemble_events
 from inspector.tracker.dialects.body import Body
 from inspector.tracker.dialects.parser import BodyParser, Exchange
 from inspector.tracker.memo import DigestMemo
@@ -68,10 +68,7 @@ def _recorded_elsewhere(record: Line, sent: Sent) -> Exchange | None:
     if not isinstance(sent.body, Body) or not sent.body.is_request:
         return None
     received = record.response or {}
-    answer = received.get("body")
-    if not isinstance(answer, dict):
-        answer = assemble(str(received.get("body_raw") or answer or _event_stream(received)).encode())
-    answer["status"] = received.get("status_code") or received.get("status")
+    answer = _answer(received) | {"status": received.get("status_code") or received.get("status")}
     start, began = times.seconds(sent.timestamp), times.seconds(received.get("timestamp"))
     if start is None and (end := times.seconds(record.timestamp)) is not None:
         # claude-tap stamps a record when its response ends.
@@ -80,10 +77,14 @@ def _recorded_elsewhere(record: Line, sent: Sent) -> Exchange | None:
     return Exchange(sent.body, answer, url, start, "", sent.headers, max(began - start, 0) if began and start else 0)
 
 
-def _event_stream(received: Record) -> str:
-    events = received.get("events") or received.get("sse_events") or ()
-    data = (event.get("data") for event in events)
-    return "".join(f"data: {each if isinstance(each, str) else encode(each).decode()}\n\n" for each in data)
+def _answer(received: Record) -> Record:
+    body = received.get("body") or received.get("body_raw")
+    if isinstance(body, dict):
+        return body
+    if body:
+        return assemble(str(body).encode())
+    events = [event.get("data") for event in received.get("events") or received.get("sse_events") or ()]
+    return assemble_events(event for event in events if isinstance(event, dict))
 
 
 def recognises(record: Record) -> bool:

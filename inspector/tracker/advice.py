@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from inspector.tracker.dialects.blocks import MessageBuilder
 from inspector.tracker.explanations import CLAUDE_CODE, agent_of
 from inspector.tracker.figures import duration
 from inspector.tracker.memo import DigestMemo
-from inspector.tracker.prefix import Head, StablePrefix
+from inspector.tracker.prefix import RECENT_HEADS, Head, StablePrefix
 from inspector.tracker.replay import Bill, bill, replay
 from inspector.tracker.request import Request
 from inspector.tracker.rules import RuleBook, Rules
@@ -103,17 +104,18 @@ def ranked(advice: Iterable[Advice]) -> list[Advice]:
 def _stable_first(unstable: set[str], lifetime: int) -> Variant:
     prefix = StablePrefix()
 
-    def variant(request: Request) -> Request:
-        tools = [segment for piece in request.head.tools or () for segment in piece.segments]
+    @lru_cache(RECENT_HEADS)
+    def reordered(head: Head) -> Head:
+        tools = [segment for piece in head.tools or () for segment in piece.segments]
         stable = tuple(tool for tool in tools if tool.name not in unstable)
         # The marker that closed the tools moves up, so that no more markers are needed than were sent.
         pieces = [
             Message(stable, (Marker(len(stable), lifetime),)),
             Message(tuple(tool for tool in tools if tool.name in unstable)),
         ]
-        return replace(request, head=prefix.build(pieces, request.head.system))
+        return prefix.build(pieces, head.system)
 
-    return variant
+    return lambda request: replace(request, head=reordered(request.head))
 
 
 class _ChangesLast:
@@ -122,23 +124,23 @@ class _ChangesLast:
     def __init__(self, memo: DigestMemo) -> None:
         self._memo, self._prefix = memo, StablePrefix()
         self._first: dict[tuple[str, int, int], Segment] = {}
-        self._latest: tuple[Head, Head, Message] | None = None
+        self._split = lru_cache(RECENT_HEADS)(self._split_head)
+
+    def _split_head(self, head: Head) -> tuple[Head, Message]:
+        note = MessageBuilder(self._memo, "user")
+        return self._prefix.build(self._held(head.tools, note), self._held(head.system, note)), note.done()
 
     def __call__(self, request: Request) -> Request:
-        if self._latest is None or self._latest[0] is not request.head:
-            note = MessageBuilder(self._memo, "user")
-            tools, system = (self._held(pieces, note) for pieces in (request.head.tools, request.head.system))
-            self._latest = request.head, self._prefix.build(tools, system), note.done()
-        _, head, moved = self._latest
+        head, moved = self._split(request.head)
         if not moved.segments:
             return replace(request, head=head)
         usage, markers = request.usage, request.markers
         if usage is not None:
             whole = request.history.chained(head.tip).offset
             usage = replace(usage, prompt=usage.prompt + usage.prompt * sum(s.size for s in moved.segments) // whole)
-        markers += ((head.tip.depth + request.history.depth, request.automatic_marker or 0),) * (
-            not request.history.markers
-        )
+        if request.automatic_marker is not None:
+            # Left as it is, it would land on the moved text.
+            markers += ((head.tip.depth + request.history.depth, request.automatic_marker),)
         history = request.history.add(moved)
         return replace(request, head=head, history=history, usage=usage, markers=markers, automatic_marker=None)
 

@@ -58,6 +58,9 @@ def is_healthy(served: Served, previous: Served, lost: int) -> bool:
     kind, usage = served.route.rules.kind, previous.request.usage
     if lost <= NEGLIGIBLE or kind == "local":
         return lost <= NEGLIGIBLE
+    if usage is not None and usage.summed:
+        # That prompt's size is only an estimate.
+        return lost <= max(NEGLIGIBLE_AUTOMATIC, served.read / 2)
     if kind == "marker" and (usage is None or usage.read is None or usage.write is not None):
         return served.read >= previous.read + previous.write - NEGLIGIBLE
     return lost <= NEGLIGIBLE_AUTOMATIC

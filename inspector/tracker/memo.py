@@ -4,6 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from hashlib import sha256
+from itertools import compress, count
+from operator import not_
+from typing import cast
 
 from msgspec import Raw
 from msgspec.json import decode, encode
@@ -68,10 +71,11 @@ class DigestMemo:
     def messages(self, parse: Parse, pieces: Sequence[Raw | bytes]) -> list[Message]:
         """Look up raw JSON pieces, and decode and parse only those not seen before."""
         known = self._messages[parse]
-        return [
-            known.get(fingerprint) or known.setdefault(fingerprint, parse(self, decode(piece)))
-            for fingerprint, piece in zip(map(xxh3_128_digest, pieces), pieces, strict=True)
-        ]
+        # Only the unseen pieces are visited by a Python loop.
+        found = list(map(known.get, map(xxh3_128_digest, pieces)))
+        for index in list(compress(count(), map(not_, found))):
+            found[index] = known[xxh3_128_digest(pieces[index])] = parse(self, decode(pieces[index]))
+        return cast("list[Message]", found)
 
     def text(self, segment: Segment) -> str | None:
         """A segment's label and text, or None if it is neither held nor to be found in its log any more."""

@@ -1,7 +1,7 @@
 """The head of a prompt: its tools and its system prompt."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 
 from msgspec import Struct
 
@@ -34,11 +34,31 @@ class Head(Struct, frozen=True, eq=False):
 NOT_LOGGED = Head()
 
 
-def _chain(placed: tuple[tuple[int, tuple[Segment, ...]], ...]) -> Node:
+_Placed = tuple[tuple[int, tuple[Segment, ...]], ...]
+
+
+def _chain(placed: _Placed) -> Node:
     tip = ROOT
     for position, segments in placed:
         tip = tip.extend(segments, position)
     return tip
+
+
+def _assemble(
+    chain: Callable[[_Placed], Node], tools: tuple[Message, ...] | None, system: tuple[Message, ...] | None
+) -> Head:
+    placed = sorted(enumerate(tools or ()), key=lambda item: any(s.kind == SERVER_TOOL for s in item[1].segments))
+    billing = system[0].billing if system else ""
+    blocks = list(enumerate(system or ()))
+    if billing:
+        blocks[0] = 0, Message(blocks[0][1].segments[1:])
+    placed += blocks
+    tip = chain(tuple((position, piece.segments) for position, piece in placed if piece.segments))
+    markers, depth = [], 0
+    for _, piece in placed:
+        markers += [(tip.up_to(depth + count), lifetime) for count, lifetime in piece.markers if depth + count]
+        depth += len(piece.segments)
+    return Head(tools, system, tip, tuple(markers), billing)
 
 
 class StablePrefix:
@@ -50,6 +70,7 @@ class StablePrefix:
         self._head: Head | None = None
         # Conversations interleave, so several recent heads are kept.
         self._chain = lru_cache(RECENT_HEADS)(_chain)
+        self._assemble = lru_cache(RECENT_HEADS)(partial(_assemble, self._chain))
 
     @property
     def fingerprint(self) -> str | None:
@@ -57,29 +78,12 @@ class StablePrefix:
         return None if self._head is None else self._head.tip.key.hex()
 
     def build(self, tools: Sequence[Message] | None, system: Sequence[Message] | None) -> Head:
-        tools = None if tools is None else tuple(tools)
-        system = None if system is None else tuple(system)
         last = self._head
-        if last is None or last.tools != tools or last.system != system:
-            self._head = self._assemble(tools, system)
-            self.version += last is None or last.tip.key != self._head.tip.key
-            return self._head
-        return last
+        head = self._head = self._assemble(None if tools is None else (*tools,), None if system is None else (*system,))
+        self.version += last is None or last.tip.key != head.tip.key
+        return head
 
     def invalidate(self) -> None:
         self._head = None
         self._chain.cache_clear()
-
-    def _assemble(self, tools: tuple[Message, ...] | None, system: tuple[Message, ...] | None) -> Head:
-        placed = sorted(enumerate(tools or ()), key=lambda item: any(s.kind == SERVER_TOOL for s in item[1].segments))
-        billing = system[0].billing if system else ""
-        blocks = list(enumerate(system or ()))
-        if billing:
-            blocks[0] = 0, Message(blocks[0][1].segments[1:])
-        placed += blocks
-        tip = self._chain(tuple((position, piece.segments) for position, piece in placed if piece.segments))
-        markers, depth = [], 0
-        for _, piece in placed:
-            markers += [(tip.up_to(depth + count), lifetime) for count, lifetime in piece.markers if depth + count]
-            depth += len(piece.segments)
-        return Head(tools, system, tip, tuple(markers), billing)
+        self._assemble.cache_clear()

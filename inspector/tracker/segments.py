@@ -71,7 +71,7 @@ class Marker(NamedTuple):
     """Seconds, or 0 for the provider's default."""
 
 
-class Message(Struct, frozen=True, gc=False):
+class Message(Struct, frozen=True, gc=False, cache_hash=True):
     """One element of a request's `tools`, `system` or `messages` array."""
 
     segments: tuple[Segment, ...]

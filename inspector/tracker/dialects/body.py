@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
-from inspector.tracker.dialects.blocks import Json
+from inspector.tracker.dialects.blocks import Json, MalformedRequest
 from inspector.tracker.memo import Parse
 from inspector.tracker.request import Usage
 
@@ -115,7 +115,7 @@ def count(holder: Any, *keys: str) -> int | None:
     for key in keys:
         if isinstance(holder, dict) and (value := holder.get(key)) is not None:
             if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e12:
-                raise TypeError(f"usage field {key} is not a token count")
+                raise MalformedRequest(f"usage field {key} is not a token count")
             return int(value)
     return None
 

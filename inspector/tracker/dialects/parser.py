@@ -6,7 +6,7 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError
 from msgspec.json import encode
 
 from inspector.tracker.dialects import DIALECTS, anthropic, responses
@@ -87,7 +87,7 @@ class BodyParser:
         """Raises `MalformedRequest` for a body that no provider would take."""
         try:
             return self._parse(exchange)
-        except (AttributeError, KeyError, TypeError) as error:
+        except (AttributeError, KeyError, TypeError, ValidationError) as error:
             problem = f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
             raise MalformedRequest(problem) from error
 

@@ -1,0 +1,85 @@
+import pytest
+
+from inspector.tracker import Tracker
+from tests.builders import body, prose, said, text, tool, usage
+
+REMINDER = {"type": "text", "text": "<system-reminder>The date is fixed.</system-reminder>"}
+SUMMARY = [{"role": "user", "content": [text("This session is being continued from an earlier one.")]}]
+
+
+def lanes(*bodies, sessions=None):
+    tracker, seen = Tracker(), {}
+    verdicts = [tracker.track(each, session=(sessions or " " * 9)[i].strip()) for i, each in enumerate(bodies)]
+    return "".join("ABCDEF"[seen.setdefault(verdict.conversation, len(seen))] for verdict in verdicts)
+
+
+def reminded(name):
+    return [
+        {"role": "user", "content": [REMINDER, text(name)]},
+        {"role": "system", "output_config": {"effort": "low"}, "content": []},
+    ]
+
+
+def title_call(name):
+    return {"model": "claude-haiku-4-5", "system": "Give this a title.", "messages": said(name)}
+
+
+@pytest.mark.parametrize(
+    ("bodies", "expected"),
+    [
+        ([body("a"), body("x"), body("abc"), body("xyz")], "ABAB"),
+        ([body(reminded("a"), mark=None), body(reminded("x"), mark=None)], "AB"),
+        ([title_call("a"), body("a"), body("abc")], "ABB"),
+        ([body("a"), title_call("a"), body("abc")], "ABA"),
+        ([body("a", system="It is 09:00"), body("abc", system="It is 09:01")], "AA"),
+        ([body("abcde"), body("cdefg", tools=[tool("other")], system="Another prompt")], "AA"),
+        ([body("abcde"), body("c")], "AB"),
+    ],
+    ids=["interleaved", "boilerplate", "title first", "title between", "young", "any position", "one common word"],
+)
+def test_told_apart_without_ids(bodies, expected):
+    assert lanes(*bodies) == expected
+
+
+@pytest.mark.parametrize(
+    ("opening", "sessions", "tools", "expected"),
+    [
+        (SUMMARY, "ss", None, "AA"),
+        (SUMMARY, "st", None, "AB"),
+        (SUMMARY, "  ", None, "AB"),
+        (SUMMARY, "ss", [tool("other", tokens=9000)], "AB"),
+        (said(["Write a summary of cart.py"]), "ss", None, "AB"),
+    ],
+)
+def test_a_summary_continues_the_same_session_with_the_same_head(opening, sessions, tools, expected):
+    assert lanes(body("abcde"), body(opening, tools=tools), sessions=sessions) == expected
+
+
+def test_a_failed_request_is_listed_but_is_nobodys_previous_one():
+    tracker = Tracker()
+    failed = tracker.track(body("a"), {"status": 529})
+    first = tracker.track(body("a"))
+    tracker.track(body("abc", tools=[tool("read")]), {"status": 500})
+    after = tracker.track(body("abc"))
+    assert (failed.conversation, failed.cost_usd, failed.boundary) == (first.conversation, None, None)
+    assert (first.edit, first.predicted_read, after.edit, after.number) == ("first", 0, "append", 4)
+    assert after.tools.unstable == ()
+
+
+def test_late_usage_brings_a_replacement():
+    tracker = Tracker()
+    tracker.track(body("a"), usage(0, 3000))
+    sent = tracker.track(body("abc"), pending=True)
+    done = tracker.complete(sent, usage(0, 3600))
+    assert (sent.number, sent.cause, sent.served.read, sent.reported) == (2, None, 3000, False)
+    assert (done.number, done.edit, done.cause, done.lost_tokens) == (2, "append", "unexplained", 3003)
+
+
+def test_a_cold_summarising_call_is_charged_to_its_conversation():
+    tracker = Tracker()
+    main = tracker.track(body("abcdefg"), time=0)
+    pasted = "Summarise this conversation:\n" + "\n".join(prose(name) for name in "abcdefg")
+    call = tracker.track({"model": "claude-sonnet-4-6", "messages": [{"role": "user", "content": pasted}]}, time=20)
+    assert call.conversation != main.conversation
+    assert (call.loss.charged_to, call.lost_tokens) == (main.conversation, call.served.prompt)
+    assert tracker.track(body("abcdefghi"), time=40).edit == "append"
