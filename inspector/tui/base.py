@@ -1,12 +1,14 @@
 """What every app of ours shares: the themes, the stylesheet and the size classes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from textual.app import App
+from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter, NoColor
+from textual.screen import Screen
 
 from inspector.tui.themes import THEMES
 
@@ -19,9 +21,9 @@ class BaseApp(App[None]):
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (112, "-wide")]  # noqa: RUF012
     VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-medium"), (42, "-tall")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("q", "quit", "quit"),
+        Binding("q", "quit", "quit", tooltip="Quit"),
         Binding("ctrl+c", "quit", show=False, priority=True),
-        Binding("T", "toggle_dark", show=False),
+        Binding("T", "toggle_dark", show=False, tooltip="Switch between the dark and the light theme"),
     ]
 
     def __init__(self) -> None:
@@ -36,6 +38,13 @@ class BaseApp(App[None]):
     def get_line_filters(self) -> Sequence[LineFilter]:
         # For NO_COLOR Textual paints in greys; the terminal's own colours are what the user asked for.
         return [NoColor()] if self.no_color else super().get_line_filters()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """The palette lists each binding that has a tooltip."""
+        for node, binding, _, tooltip in screen.active_bindings.values():
+            if tooltip:
+                key = f"key: {self.get_key_display(binding.with_key(binding.key))}"
+                yield SystemCommand(tooltip, key, partial(self.run_action, binding.action, node))
 
     def action_toggle_dark(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"

@@ -9,7 +9,7 @@ from inspector.tracker.chain_view import ChainRow, chain_rows, folded
 from inspector.tracker.figures import tokens
 from inspector.tracker.segments import Segment
 from inspector.tracker.verdict import Verdict
-from inspector.tui.lines import Line, Span, rule
+from inspector.tui.lines import Line, Span, length, rule
 from inspector.tui.rows import Rows
 from inspector.tui.table import Column, table
 from inspector.tui.themes import Ink, Paper
@@ -26,7 +26,8 @@ _SIGNS: dict[str, Span] = {
     "appended": ("+", "dim"),
     "deleted": ("−", "bad"),
 }
-_REKEYED = "same content, new key"
+_REKEYED = ("same content, new key", "same content")
+SHORTEST_PREVIEW = 8
 
 
 @dataclass
@@ -109,6 +110,11 @@ class ChainPane(Rows):
             return "marked"
         return super().paper(index)
 
+    def searchable(self, index: int) -> str:
+        row = self.rows[index]
+        node = row.now or row.was
+        return f"{super().searchable(index)} {node.segment.preview if node else ''}"
+
     def action_choose(self) -> None:
         if not self.rows or (node := (row := self.rows[self.cursor]).now or row.was) is None:
             return
@@ -121,9 +127,9 @@ class ChainPane(Rows):
             was, now = (each.segment if each else None for each in (row.was, row.now))
             self.post_message(DiffAsked(title, was, now))
 
-    def heading(self, width: int) -> Line:
+    def heading(self, width: int) -> list[Line]:
         titles: dict[str, Line] = {"segment": [("  segment", "dim")], "keys": [("key before   key now", "dim")]}
-        return table(COLUMNS, width).heading(titles)
+        return [table(COLUMNS, width).heading(titles)]
 
     def draw(self, index: int, width: int) -> Line:
         row = self.rows[index]
@@ -131,15 +137,16 @@ class ChainPane(Rows):
             return rule([(row.label, "accent")], width, "accent", "━")
         if row.kind == "divergence":
             return rule([(row.label, "warn")], width, "warn", "╌")
+        columns = table(COLUMNS, width)
         follows_edit = row.kind == "rekeyed" and (row.folded > 0 or self.rows[index - 1].kind != "rekeyed")
         size: Line = [(tokens(row.tokens, exact=False) if row.tokens else "", "dim")]
-        cells = {"segment": _label(row, follows_edit), "tokens": size, "keys": _keys(row)}
+        cells = {"segment": _label(row, follows_edit, columns.width("segment")), "tokens": size, "keys": _keys(row)}
         if row.kind == "unlogged":
             return [*cells["segment"], ("  ", "text"), *size]
-        return table(COLUMNS, width).row(cells)
+        return columns.row(cells)
 
 
-def _label(row: ChainRow, explain_key: bool) -> Line:
+def _label(row: ChainRow, explain_key: bool, width: int) -> Line:
     sign = _SIGNS.get(row.kind, (" ", "text"))
     line: Line = [("┃" if row.served else " ", "good"), sign]
     node = row.now or row.was
@@ -151,7 +158,10 @@ def _label(row: ChainRow, explain_key: bool) -> Line:
     else:
         line += [(f"{node.position:>3} ", "dim"), (name_of(node.segment), ink)]
     preview = "" if row.folded or node.segment.part == "tools" else node.segment.preview
-    return [*line, (f"  {_REKEYED}", "warn") if explain_key else (f"  {preview}".rstrip(), "dim")]
+    room = width - length(line) - 2
+    if explain_key and (fitting := next((words for words in _REKEYED if len(words) <= room), None)):
+        return [*line, (f"  {fitting}", "warn")]
+    return [*line, (f"  {preview}", "dim")] if preview and room >= SHORTEST_PREVIEW else line
 
 
 def _keys(row: ChainRow) -> Line:

@@ -22,8 +22,9 @@ class Details(Widget):
     def show(self, verdict: Verdict | None, segment: int | None = None) -> None:
         self.chain.show(verdict, segment)
         self.tools.show(verdict)
-        self.tools.can_focus = self.tools.has_heading
-        self.set_class(not self.tools.has_heading, "-toolless")
+        self.set_class(not self.tools.can_focus, "-toolless")
+        if self.tools.has_focus and not self.tools.can_focus:
+            self.chain.focus()
         self._retitle()
 
     def turn_to(self, pane: Widget) -> None:
@@ -50,7 +51,7 @@ class Details(Widget):
     def _retitle(self) -> None:
         verdict = self.tools.verdict
         unstable = len(verdict.tools.unstable) if verdict else 0
-        tools = "Tools" + f" ({unstable} unstable)" * bool(unstable)
+        tools = "Tools" + f" · {unstable} unstable" * bool(unstable)
         titles = Content("Chain"), Content(tools)
         if self._are_tabs:
             behind = "not bold $dim"

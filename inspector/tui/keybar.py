@@ -18,7 +18,12 @@ class KeyBar(Drawing):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def _hints(self, width: int) -> list[tuple[Binding, Line]]:
-        active = sorted(self.screen.active_bindings.values(), key=lambda each: each.node is not self.app)
+        # A key that a pane binds too keeps the place that the screen gave it.
+        order = {each.key: n for n, each in enumerate(Binding.make_bindings(self.screen.BINDINGS), -99)}
+        active = sorted(
+            self.screen.active_bindings.values(),
+            key=lambda each: (each.node is not self.app, order.get(each.binding.key, 0)),
+        )
         by_action: dict[str, Binding] = {}
         for each in active:
             if each.binding.show:

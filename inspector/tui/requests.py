@@ -7,23 +7,23 @@ from dataclasses import dataclass
 from textual.content import Content
 from textual.message import Message
 
-from inspector.tracker.figures import percent, tokens
+from inspector.tracker.figures import tokens
 from inspector.tracker.summary import Totals
 from inspector.tracker.verdict import Bar, Verdict
 from inspector.tui.lines import Line, Span, joined, rule
 from inspector.tui.rows import Rows
 from inspector.tui.table import Column, Table, table
 from inspector.tui.timeline import Timeline
-from inspector.tui.wording import key_of, local_time, name_of, price_of, sign_of
+from inspector.tui.wording import hit_rate_of, key_of, local_time, name_of, price_of, sign_of
 
-BAR: tuple[Span, ...] = (("━", "good"), ("█", "bad"), ("░", "dim"))
+BAR: tuple[Span, ...] = (("━", "good"), ("■", "bad"), ("┄", "dim"))
 COLUMNS = (
     Column("time", 5, spare=2),
     Column("edit", 10),
     Column("why", 11, stretch=5),
     Column("key", 8, spare=3),
-    Column("bar", 10, stretch=999),
-    Column("hit", 4, right=True, spare=4),
+    Column("bar", 16, stretch=999),
+    Column("hit", 5, right=True, spare=4, least_width=100),
     Column("prompt", 7, right=True, spare=1),
     Column("lost", 7, right=True),
 )
@@ -89,13 +89,10 @@ class RequestsPane(Rows):
     def _table(self, width: int) -> Table:
         return table((Column("#", max(len(str(len(self.timeline.row_of))), 2) + 2, right=True), *COLUMNS), width)
 
-    def heading(self, width: int) -> Line:
+    def heading(self, width: int) -> list[Line]:
         columns = self._table(width)
-        roomy = columns.width("bar") >= 20
-        legend: Iterable[Line] = (
-            [(f"{stroke} " * roomy + name, ink)] for (stroke, ink), name in zip(BAR, Bar._fields, strict=True)
-        )
-        return columns.heading({"bar": joined(legend, " ") if columns.width("bar") >= 13 else [("tokens", "dim")]})
+        legend: Iterable[Line] = ([(stroke + name, ink)] for (stroke, ink), name in zip(BAR, Bar._fields, strict=True))
+        return [columns.heading({"bar": joined(legend, " ")})]
 
     def draw(self, index: int, width: int) -> Line:
         verdict = self.timeline.rows[index]
@@ -111,9 +108,9 @@ class RequestsPane(Rows):
             "key": [(key_of(served.tip), "dim")],
         }
         if not request.failed:
-            hit = percent(Totals(prompt=served.prompt, read=served.read).hit_rate)
+            totals = Totals(estimated=not verdict.reported, prompt=served.prompt, read=served.read)
             cells["bar"] = bar(verdict.bar, self.timeline.largest_prompt, columns.width("bar"))
-            cells["hit"] = [("~" * (not verdict.reported and len(hit) < 4) + hit, "dim")]
+            cells["hit"] = [(hit_rate_of(totals), "dim")]
             cells["prompt"] = [(tokens(served.prompt, request.usage is not None), "text")]
             cells["lost"] = [(price_of(verdict), "bad")] if verdict.loss and verdict.lost_tokens else []
         return columns.row(cells)

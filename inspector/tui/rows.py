@@ -41,7 +41,8 @@ class Rows(Widget, can_focus=True):
 
     cursor = 0
     top = 0
-    has_heading = True
+    sought = ""
+    """What was last searched for here."""
     caption = Content()
 
     @property
@@ -51,8 +52,16 @@ class Rows(Widget, can_focus=True):
     def draw(self, index: int, width: int) -> Line:
         raise NotImplementedError
 
-    def heading(self, width: int) -> Line:
+    def heading(self, width: int) -> list[Line]:
+        """Lines that stay put above the rows."""
         return []
+
+    @property
+    def heading_height(self) -> int:
+        return 1
+
+    def unfold(self) -> None:
+        """Show every row, so that all can be searched."""
 
     def selectable(self, index: int) -> bool:
         return True
@@ -72,7 +81,7 @@ class Rows(Widget, can_focus=True):
 
     @property
     def page(self) -> int:
-        return max(self.size.height - self.has_heading, 1)
+        return max(self.size.height - self.heading_height, 1)
 
     @property
     def line_width(self) -> int:
@@ -128,7 +137,7 @@ class Rows(Widget, can_focus=True):
         self.place(self.cursor)
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) is None or (y := offset.y - self.has_heading) < 0:
+        if (offset := event.get_content_offset(self)) is None or (y := offset.y - self.heading_height) < 0:
             return
         if offset.x == self.size.width - 1 and self.count > self.page:
             self.jump((self.count - 1) * y // max(self.page - 1, 1))
@@ -151,10 +160,10 @@ class Rows(Widget, can_focus=True):
         self.action_step(-WHEEL_ROWS)
 
     def render_line(self, y: int) -> Strip:
-        width, row = self.line_width, y - self.has_heading
+        width, row = self.line_width, y - self.heading_height
         index = self.top + row
         paper: Paper = "plain"
-        line = self.heading(width) if row < 0 else []
+        line = self.heading(width)[y] if row < 0 else []
         if row >= 0 and index < self.count:
             line, paper = self.draw(index, width), self.paper(index) if self.selectable(index) else "plain"
         mark: Span = ("▌" if paper == "cursor" else "▏", "accent") if paper != "plain" else (" ", "text")

@@ -15,11 +15,13 @@ class Column(NamedTuple):
     """The column with the highest is dropped first; 0 always stays."""
     stretch: int = 0
     """How many more cells it can use."""
+    least_width: int = 0
+    """Of a pane that shows it."""
 
 
 class Table:
     def __init__(self, columns: tuple[Column, ...], width: int) -> None:
-        kept = list(columns)
+        kept = [column for column in columns if column.least_width <= width]
         while _needed(kept) > width and (sparest := max(kept, key=lambda column: column.spare)).spare:
             kept.remove(sparest)
         room = width - _needed(kept)

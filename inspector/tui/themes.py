@@ -77,7 +77,7 @@ def inks(theme_name: str, paper: Paper = "plain") -> dict[Ink, Style]:
         "warn": Style(color=theme.warning),
         "bad": Style(color=theme.error),
         "alarm": Style(color=theme.error, bold=True),
-        "removed": Style(color=theme.error, bgcolor=shades["removed"], strike=True),
+        "removed": Style(color=theme.error, bgcolor=shades["removed"]),
         "added": Style(color=theme.success, bgcolor=shades["added"], bold=True),
     }
     ground = Style(bgcolor=shades.get(paper, theme.background))

@@ -2,11 +2,18 @@
 
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from inspector.tracker.core import Tracker
 from inspector.tracker.segments import Segment
 from inspector.tracker.summary import weight
 from inspector.tracker.verdict import Verdict
+
+
+def next_stop(stops: Sequence[int], row: int, direction: int) -> int | None:
+    """It wraps around."""
+    index = bisect_left(stops, row + 1) if direction > 0 else bisect_left(stops, row) - 1
+    return stops[index % len(stops)] if stops else None
 
 
 class Timeline:
@@ -48,30 +55,23 @@ class Timeline:
         found = self.rows[row] if row < len(self.rows) else None
         return found if isinstance(found, Verdict) else None
 
-    def verdicts(self) -> list[Verdict]:
-        return [row for row in self.rows if isinstance(row, Verdict)]
-
-    def next_stop(self, row: int, direction: int) -> int | None:
-        """It wraps around."""
-        after = bisect_left(self.stops, row + 1) if direction > 0 else bisect_left(self.stops, row) - 1
-        return self.stops[after % len(self.stops)] if self.stops else None
-
     def worst(self) -> int | None:
         breaks = filter(None, map(self.verdict, self.breaks))
         return self.row_of[max(breaks, key=weight).number] if self.breaks else None
 
 
 class OpenedLog:
-    def __init__(self) -> None:
+    def __init__(self, tracker: Tracker) -> None:
+        self.tracker = tracker
         self.timelines: defaultdict[str, Timeline] = defaultdict(Timeline)
-        self._verdicts: list[Verdict] = []
+        self.verdicts: list[Verdict] = []
 
     def add(self, verdicts: Iterable[Verdict]) -> None:
         for verdict in verdicts:
-            self._verdicts.append(verdict)
+            self.verdicts.append(verdict)
             self.timelines[verdict.conversation].add(verdict)
 
     def up_to(self, last: Verdict) -> list[Verdict]:
         """In the order in which they took effect. Earlier ones that were only pending are left out."""
-        earlier = self._verdicts[: self._verdicts.index(last)]
+        earlier = self.verdicts[: self.verdicts.index(last)]
         return [*(verdict for verdict in earlier if not verdict.request.pending), last]

@@ -18,8 +18,8 @@ COLUMNS = (
     Column("size", 6, right=True, spare=3),
     Column("chg", 3, right=True),
     Column("last", 6, right=True, spare=2),
-    Column("recent", 6, stretch=STRIP_LENGTH - 6),
     Column("state", 8),
+    Column("recent", 6, stretch=STRIP_LENGTH - 6),
 )
 
 
@@ -36,7 +36,7 @@ class ToolsPane(Rows):
 
     def show(self, verdict: Verdict | None) -> None:
         self.verdict = verdict
-        self.has_heading = verdict is None or bool(verdict.tools.tools)
+        self.can_focus = verdict is None or bool(verdict.tools.tools)
         self.arrive()
 
     def arrive(self) -> None:
@@ -61,13 +61,15 @@ class ToolsPane(Rows):
             marker = can_reorder and stable and verdict.served.route.rules.kind == "marker"
             rows.append(rule([("stable up to here" + ": marker goes here" * bool(marker), "accent")], width, "accent"))
             rows += [by_name[name] for name in unstable]
+        else:
+            rows.append(rule([("all stable", "dim")], width))
         notes = [f"The name {name} is sent more than once." for name in report.duplicates]
         if behind := stable - report.stable_prefix:
             ahead = f"{unstable[0]} is sent ahead of {counted(behind, 'stable tool')}"
             notes.append(f"{ahead}. Send it after them." if can_reorder else f"{ahead}.")
         if verdict.request.head.system is None:
             notes.append("The system prompt is not logged: `inspector record` shows it.")
-        return rows + [line for note in notes for line in ([], *wrapped([(note, "dim")], width))]
+        return rows + [line for note in notes for line in wrapped([(note, "dim")], width)]
 
     def _in_a_line(self, verdict: Verdict) -> Line:
         head, system = verdict.request.head, verdict.system
@@ -94,6 +96,10 @@ class ToolsPane(Rows):
         return row if isinstance(row, Track) else None
 
     @property
+    def heading_height(self) -> int:
+        return self.can_focus
+
+    @property
     def count(self) -> int:
         return len(self._rows)
 
@@ -104,8 +110,8 @@ class ToolsPane(Rows):
         if (track := self.track) is not None:
             self.post_message(DiffAsked(track.name, track.was or track.now, track.now))
 
-    def heading(self, width: int) -> Line:
-        return table(self._columns, width).heading()
+    def heading(self, width: int) -> list[Line]:
+        return [table(self._columns, width).heading()]
 
     def draw(self, index: int, width: int) -> Line:
         track = self._rows[index]

@@ -1,15 +1,15 @@
 """Short labels that several panes share."""
 
 import time
+from pathlib import Path, PurePath
 
 from inspector.tracker.chain import Node
-from inspector.tracker.figures import duration, money, tokens
+from inspector.tracker.figures import duration, money, percent, tokens
 from inspector.tracker.segments import Segment
-from inspector.tracker.summary import Finding, Totals
+from inspector.tracker.summary import Finding, Summary, Totals
 from inspector.tracker.verdict import Verdict
 from inspector.tui.lines import Span
-
-RECORD_COMMAND = "inspector record --upstream URL -- COMMAND"
+from inspector.watch.events import Listing
 
 
 def short(digest: bytes) -> str:
@@ -25,6 +25,25 @@ def local_time(seconds: float | None, pattern: str) -> str:
         return "" if seconds is None else time.strftime(pattern, time.localtime(seconds))
     except (OverflowError, OSError, ValueError):
         return "?"
+
+
+def home_relative(path: str | Path) -> str:
+    path, home = Path(path), Path.home()
+    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+
+
+def title_of(listing: Listing) -> str:
+    return " ".join(listing.title[:200].split()) or PurePath(listing.path).name
+
+
+def project_of(summary: Summary) -> str:
+    return PurePath(summary.project).name
+
+
+def hit_rate_of(totals: Totals) -> str:
+    """With a `~` where any of it is predicted."""
+    rate = percent(totals.hit_rate)
+    return f"~{rate}" if totals.estimated else rate
 
 
 def name_of(segment: Segment) -> str:

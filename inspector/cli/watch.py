@@ -1,0 +1,60 @@
+"""Watch logs live, and see what each request does to the cache.
+
+With no path: the log folders of the agents installed, and the recorder's. Press ? for the keys.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from inspector.cli.errors import UsageError
+from inspector.cli.options import add_rules, add_window, rule_book
+
+EXAMPLES = """\
+inspector                      the agents installed here, this project first
+inspector logs/                a folder, with all that is below it
+inspector run.jsonl --light    one file, on a light terminal
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a log or a folder; it need not exist yet")
+    parser.add_argument("--light", action="store_true", help="start in the light theme")
+    add_window(parser)
+    add_rules(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    for path in args.paths:
+        _refuse_if_no_log(path)
+    rules = rule_book(args)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise UsageError("the live screen needs a terminal; `inspector report` prints to a pipe or a file")
+
+    from inspector.tui.app import InspectorApp
+    from inspector.watch.folders import current_project, default_folders
+
+    project = None if args.paths else current_project()
+    app = InspectorApp(args.paths or default_folders(), rules=rules, window=args.window, project=project)
+    app.theme = "light" if args.light else "dark"
+    app.run()
+    return app.return_code or 0
+
+
+def _refuse_if_no_log(path: Path) -> None:
+    """What is missing or still empty can be waited for."""
+    try:
+        if not path.exists() or path.is_dir():
+            return
+        if not path.is_file():
+            raise UsageError(f"{path}: it is neither a file nor a folder")
+
+        from inspector.logs.formats import NotALog, identify
+
+        try:
+            if path.stat().st_size:
+                identify(str(path))
+        except NotALog as error:
+            raise UsageError(f"{path}: {error}") from error
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror or error}") from error

@@ -1,0 +1,52 @@
+"""All that is known of one request, with the diff of its edit."""
+
+from inspector.tracker.chain_view import boundary_label
+from inspector.tracker.figures import duration, money, tokens
+from inspector.tracker.memo import DigestMemo
+from inspector.tracker.verdict import Verdict
+from inspector.tui.diff import DiffScreen, stops_of
+from inspector.tui.lines import Line, rule, wrapped
+from inspector.tui.page import Written
+from inspector.tui.sentence import explained
+from inspector.tui.wording import home_relative, local_time
+
+
+class RequestScreen(DiffScreen):
+    # Short, so that the change is in sight together with the sentence.
+    context = 120
+
+    def __init__(self, verdict: Verdict, memo: DigestMemo) -> None:
+        was, now = (verdict.change.was, verdict.change.now) if verdict.change else (None, None)
+        super().__init__(f"Request #{verdict.number}", was, now, memo)
+        self._verdict, self._has_diff = verdict, bool(was or now)
+
+    def write(self, width: int) -> Written:
+        lines = [*explained(self._verdict, width), []]
+        for name, fact in _facts(self._verdict).items():
+            lines += wrapped([(fact, "text")], width, (f"{name:>9}  ", "dim")) if fact else []
+        if self._has_diff:
+            title: Line = [(f"the edit at {self._verdict.at}", "warn")]
+            lines += [[], rule(title, width), *wrapped(self.headline(), width), [], *self.body(width)]
+        return Written(lines, stops_of(lines))
+
+
+def _facts(verdict: Verdict) -> dict[str, str]:
+    request, source = verdict.request, verdict.request.source
+    idle = "" if verdict.idle is None else f", {duration(verdict.idle)} after the previous request"
+    facts = {
+        "sent": local_time(request.time, "%Y-%m-%d %H:%M:%S") + idle,
+        "model": request.model + f" at {request.host}" * bool(request.host),
+        "log": f"{home_relative(source.path)}:{source.line}" if source else "",
+        "edits": ", ".join(f"{edit.kind} at {edit.at}" for edit in verdict.edits),
+    }
+    if request.failed:
+        return facts
+    read, lost, new = verdict.bar
+    exact = verdict.lost_exactly if lost else verdict.reported
+    parts = f"{tokens(read, verdict.reported)} read, {tokens(lost, exact or not lost)} lost, {tokens(new, exact)} new"
+    after = f", after {verdict.boundary}" if verdict.boundary else ""
+    return facts | {
+        "prompt": f"{tokens(verdict.served.prompt, request.usage is not None)} tokens: {parts}",
+        "boundary": boundary_label(verdict).partition(": ")[2] + after,
+        "input": money(verdict.cost_usd) + " at API prices" * (verdict.cost_usd is not None),
+    }
