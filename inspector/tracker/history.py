@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from inspector.tracker.chain import Node, valid_prefix
 from inspector.tracker.segments import Marker, Message
 
+# No provider looks at more, and a history that the server keeps would gain one with each request.
+MARKERS_KEPT = 50
+
 
 class History:
     """Messages so far. `add` gives a longer history and leaves this one as it is, so branches are free."""
@@ -32,7 +35,8 @@ class History:
         link.features = parent.features | message.features
         link.markers = parent.markers
         if message.markers:
-            link.markers += tuple(Marker(parent.depth + count, lifetime) for count, lifetime in message.markers)
+            own = [Marker(parent.depth + count, lifetime) for count, lifetime in message.markers]
+            link.markers = (*parent.markers, *own)[-MARKERS_KEPT:]
         link._chained = None
         return link
 

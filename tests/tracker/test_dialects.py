@@ -182,3 +182,11 @@ def test_content_before_a_compaction_block_is_ignored():
 def test_a_malformed_body_is_refused(broken):
     with pytest.raises(MalformedRequest):
         Tracker().track(broken)
+
+
+def test_an_interaction_continues_its_parent():
+    tracker, head = Tracker(), {"model": "gemini-3.8-flash", "system_instruction": "Be brief."}
+    tracker.track(head | {"input": "a"}, {"id": "i1"})
+    response = {"usage": {"total_input_tokens": 90, "total_cached_tokens": 0}}
+    verdict = tracker.track(head | {"previous_interaction_id": "i1", "input": "b"}, response)
+    assert (verdict.edit, verdict.served.prompt, verdict.reported) == ("append", 90, True)

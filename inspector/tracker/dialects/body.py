@@ -38,6 +38,7 @@ class Body(Struct, gc=False):
     prompt_cache_key: str | None = None
     prompt_cache_options: Json | None = None
     previous_response_id: str | None = None
+    previous_interaction_id: str | None = None
     conversation: Any = None
     thread: Json | None = None
     metadata: Any = None

@@ -1,4 +1,4 @@
-"""OpenAI Responses."""
+"""OpenAI Responses, and Gemini's Interactions, which has the same outline."""
 
 from typing import Any
 
@@ -42,7 +42,7 @@ def tools_item(memo: DigestMemo, value: Any) -> Message:
 
 def lay_out(body: Body) -> Layout:
     items, conversation = listed(body.input), field(body.conversation, "id") or body.conversation
-    follows = body.previous_response_id or conversation
+    follows = body.previous_response_id or body.previous_interaction_id or conversation
     tools: Pieces = ()
     leading: Pieces = ()
     if isinstance(body.input, list) and not follows:
@@ -53,7 +53,7 @@ def lay_out(body: Body) -> Layout:
             leading, items = items[:1], items[1:]
     return Layout(
         tools=(tools_item, tools) if tools else (tool, body.tools or ()),
-        system=[(system_block, pieces(body.instructions)), (chat.system_message, leading)],
+        system=[(system_block, pieces(body.instructions or body.system_instruction)), (chat.system_message, leading)],
         messages=(item, items),
         settings=chat.settings(body),
         first_position=len(tools) + len(leading),
@@ -64,8 +64,8 @@ def lay_out(body: Body) -> Layout:
 def usage(reported: Json, response: Json) -> Usage:
     details = reported.get("input_tokens_details")
     return Usage(
-        prompt=count(reported, "input_tokens") or 0,
-        read=count(details, "cached_tokens"),
+        prompt=count(reported, "input_tokens", "total_input_tokens") or 0,
+        read=count(details, "cached_tokens") if details else count(reported, "total_cached_tokens"),
         write=count(details, "cache_write_tokens"),
         long_write=count(field(details, "cache_write_tokens_details"), "ttl_12h_tokens") or 0,
         summed=any(field(output, "type") in _HOSTED_CALLS for output in response.get("output") or ()),
