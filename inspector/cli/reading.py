@@ -46,7 +46,7 @@ class Reading:
         return any(not problem.line and problem.path in self.catalog.tree.roots for problem in self.problems)
 
     def outcomes(self, logs: Iterable[Files], task: Task) -> Iterator[Outcome]:
-        """Rows come in the order of their logs. For the rest the largest goes first, so that no core idles at the end."""
+        """Rows come in the order of their logs. Otherwise the largest goes first, so that no core idles at the end."""
         jobs = [Job.of(task, files, self.catalog.tree) for files in logs]
         if task.since is not None and task.since <= time.time():
             # A file cannot hold a request that was made after its last change.

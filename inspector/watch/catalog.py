@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from inspector.logs.formats import LogFile, NotALog, identify
 from inspector.logs.lines import COMPRESSED, why_unreadable
@@ -12,6 +13,11 @@ from inspector.watch.tree import Stamp, Tree
 
 Files = tuple[LogFile, ...]
 """The files of one log, in reading order. The first one's path names the log."""
+
+
+class _Identity(NamedTuple):
+    file: LogFile | None
+    instead: str = ""
 
 
 class Catalog:
@@ -31,7 +37,7 @@ class Catalog:
     def logs(self) -> dict[str, Files]:
         """By name. It is the same object until a file comes or goes."""
         if self._logs is None:
-            found = group(file for path, file in self.files.items() if not self.tree.is_packed_copy(path))
+            found = group(file for path, file in self.files.items() if not self.tree.is_copy(path))
             self._logs = {files[0].path: files for files in found}
             self._log_of = {file.path: files for files in found for file in files}
         return self._logs
@@ -39,7 +45,7 @@ class Catalog:
     @property
     def problems(self) -> list[Problem]:
         """What could not be read, and what was named directly and is no log."""
-        named = {root: self.passed_over[root] for root in self.tree.roots if root in self.passed_over}
+        named = {root: self.passed_over[root] for root in self.tree.roots & self.passed_over.keys()}
         return [Problem(path, 0, why) for path, why in sorted((self.tree.errors | self._unreadable | named).items())]
 
     def log_of(self, path: str) -> Files | None:
@@ -86,21 +92,18 @@ class Catalog:
         found = self._index.get(path, "format", stamp, _Identity)
         if found is None:
             try:
-                found = identify(path), ""
+                found = _Identity(identify(path))
             except NotALog as error:
-                found = None, str(error)
+                found = _Identity(None, str(error))
             except OSError as error:
                 self._unreadable[path] = why_unreadable(error)
                 return
             if stamp.settled:
                 self._index.put(path, "format", stamp, found)
-        if found[0] is None:
-            self.passed_over[path] = found[1]
+        if found.file is None:
+            self.passed_over[path] = found.instead
         else:
-            self.files[path], self._identified[path] = found[0], stamp
-
-
-_Identity = tuple[LogFile | None, str]
+            self.files[path], self._identified[path] = found.file, stamp
 
 
 def group(files: Iterable[LogFile]) -> list[Files]:

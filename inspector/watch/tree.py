@@ -1,7 +1,7 @@
 """The regular files below some paths, kept up to date one `stat` at a time."""
 
 # Paths are strings here: with 10,000 files, building `Path` objects would cost more than the system calls.
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH116, PTH118, PTH119, PTH120, PTH121, PTH122
 
 import os
 import time
@@ -30,7 +30,7 @@ class Tree:
     """Symbolic links are followed, and whatever has several names is listed under one. Pipes and devices are not."""
 
     def __init__(self, roots: Iterable[str | os.PathLike[str]]) -> None:
-        self.roots = list(dict.fromkeys(map(os.path.abspath, roots)))
+        self.roots = dict.fromkeys(map(os.path.abspath, roots)).keys()
         self.files: dict[str, Stamp] = {}
         self.folders: dict[str, Stamp] = {}
         self.errors: dict[str, str] = {}
@@ -49,18 +49,21 @@ class Tree:
 
     def label(self, path: str) -> str:
         """A file's path below the folder given, or its name if it was given itself."""
-        root = next((root for root in self.roots if path.startswith(os.path.join(root, ""))), None)
-        return os.path.basename(path) if root is None else path[len(root) :].lstrip(os.sep)
+        if path in self.roots:
+            return os.path.basename(path)
+        return next(path[len(root) :].lstrip(os.sep) for root in self.roots if path.startswith(os.path.join(root, "")))
 
-    def is_packed_copy(self, path: str) -> bool:
-        """While an agent packs or unpacks a log both forms exist, and the plain one counts."""
+    def is_copy(self, path: str) -> bool:
+        """While an agent rewrites, packs or unpacks a log there are two forms of it, and the plain one counts."""
+        if path.endswith(".tmp"):
+            return path not in self.roots
         return path.endswith(COMPRESSED) and os.path.splitext(path)[0] in self.files
 
     def _nearest_known(self, path: str) -> str:
         known = path
         while known not in self.files and known not in self.folders and known not in self.roots:
             if (parent := os.path.dirname(known)) == known:
-                return self.roots[0]
+                return next(iter(self.roots))
             known = parent
         return known
 
