@@ -96,7 +96,7 @@ class Tracker:
                 lost, loss = self._cold_summary(served)
         else:
             edit = request.recorded_edit or ("retry" if tip.key == previous.tip.key else "append")
-            if served.shared.depth < previous.tip.depth:
+            if served.shared.depth < previous.tip.depth and request.method == previous.request.method:
                 edits = self._edits(served, previous)
             if edits:
                 # A compaction that the log records outranks whatever the agent refreshed along with it.

@@ -92,6 +92,8 @@ class Request(Struct, frozen=True, eq=False):
     diagnosis: Diagnosis | None = None
     local: bool = False
     """The response shows a local inference server."""
+    method: str = ""
+    """How a reader rebuilt it. Two methods spell one history differently, so their chains are not compared."""
 
     @property
     def failed(self) -> bool:
