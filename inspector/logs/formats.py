@@ -2,14 +2,15 @@
 
 from msgspec import Struct
 
-from inspector.logs import requests
+from inspector.logs import claude_code, requests
 from inspector.logs.lines import LINE_LIMIT, UNREADABLE, open_log, records_of, why_unreadable
 from inspector.logs.reader import Format, Header, Record
 
-FORMATS: dict[str, Format] = {each.name: each for each in (requests.FORMAT,)}
+FORMATS: dict[str, Format] = {each.name: each for each in (claude_code.FORMAT, requests.FORMAT)}
 
 # Transcripts open with bookkeeping, and any log may open with damage.
-OPENING_LINES = 200
+OPENING_LINES = 5000
+OPENING_BYTES = 32 * 2**20
 
 
 class LogFile(Struct, frozen=True):
@@ -38,6 +39,8 @@ def identify(path: str) -> LogFile:
                     records.append(record)
                     if found := next((each for each in FORMATS.values() if each.recognises(record)), None):
                         return LogFile(path, found.name, found.header(path, records))
+                if file.tell() > OPENING_BYTES:
+                    break
     except UNREADABLE as error:
         raise OSError(why_unreadable(error)) from error
     raise NotALog(_instead(first, bool(records)))
