@@ -2,7 +2,8 @@
 
 import json
 from itertools import accumulate
-from os.path import commonprefix
+
+from rapidfuzz.distance import Prefix
 
 
 def _text(block):
@@ -68,7 +69,7 @@ class OpenAI:
         prompt = "".join(
             piece.get("content") or "" if piece.get("role") == "tool" else _flat(piece) for piece in pieces
         )
-        shared = max((len(commonprefix([prompt, earlier])) for earlier in self._prompts), default=0)
+        shared = max((Prefix.similarity(prompt, earlier) for earlier in self._prompts), default=0)
         self._prompts.append(prompt)
         return int(len(prompt) / self.characters_per_token), int(shared / self.characters_per_token)
 
