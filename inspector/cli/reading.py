@@ -2,17 +2,17 @@
 
 import gc
 import os
-import sys
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from inspector.cli.errors import UsageError
+from inspector.cli.output import short_path, tell
 from inspector.cli.progress import Progress
+from inspector.logs.lines import LINE_LIMIT, open_log, records_of
 from inspector.logs.reader import Problem
 from inspector.tracker.figures import counted
-from inspector.tracker.visible import visible
 from inspector.watch import batch
 from inspector.watch.catalog import Catalog, Files
 from inspector.watch.index import Index
@@ -45,6 +45,18 @@ class Reading:
         """Whether a path that was named could not be read at all."""
         return any(not problem.line and problem.path in self.catalog.tree.roots for problem in self.problems)
 
+    def empty_roots(self) -> list[str]:
+        """The folders given that hold no log."""
+        folders = {str(folder) for path in self.catalog.files for folder in Path(path).parents}
+        return [root for root in self.catalog.tree.roots if root in self.catalog.tree.folders and root not in folders]
+
+    def doubt_unrecognised(self) -> None:
+        """Count it as a problem when a `.jsonl` file was passed over for holding no JSON at all."""
+        for path, instead in self.catalog.passed_over.items():
+            if path.endswith(".jsonl") and path not in self.catalog.tree.roots and _is_garbled(path):
+                self.problems.append(Problem(path, 0, instead))
+                self.problem_count += 1
+
     def outcomes(self, logs: Iterable[Files], task: Task) -> Iterator[Outcome]:
         """Rows come in the order of their logs. Otherwise the largest goes first, so that no core idles at the end."""
         jobs = [Job.of(task, files, self.catalog.tree) for files in logs]
@@ -75,8 +87,8 @@ class Reading:
 def reading(paths: Sequence[Path], must_exist: bool = True) -> Generator[Reading, None, None]:
     """On the way out, ends the workers and saves the index; without an error, it also lists the problems."""
     for path in paths if must_exist else ():
-        if not os.path.lexists(path) or (path.is_symlink() and not path.exists()):
-            raise UsageError(f"{path}: no such file or folder")
+        if not os.access(path, os.F_OK):
+            raise UsageError(f"{path}: no such file or folder, or no access to it")
     with ExitStack() as cleanup:
         # Reading makes millions of objects and next to no cycles, so looking for cycles is wasted time.
         if gc.isenabled():
@@ -89,17 +101,10 @@ def reading(paths: Sequence[Path], must_exist: bool = True) -> Generator[Reading
         found.tell_problems()
 
 
-def tell(message: str) -> None:
-    print("inspector:", visible(message), file=sys.stderr)
-
-
-def short_path(path: str | Path) -> str:
-    """A path that works from the working folder, as briefly as that can be written."""
-    whole = Path(path)
-    for base, prefix in ((Path.cwd(), ""), (Path.home(), f"~{os.sep}")):
-        if base in whole.parents and base.parent != base:
-            return prefix + str(whole.relative_to(base))
-    return str(path)
+def _is_garbled(path: str) -> bool:
+    with open_log(path) as file:
+        first = next((line for line in iter(lambda: file.readline(LINE_LIMIT), b"") if line.strip()), b"")
+    return bool(first) and not records_of(first)
 
 
 def _describe(problem: Problem) -> str:

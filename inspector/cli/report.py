@@ -51,7 +51,8 @@ def _moment(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
-    from inspector.cli.reading import reading, short_path, tell
+    from inspector.cli.output import short_path, tell
+    from inspector.cli.reading import reading
     from inspector.watch.folders import current_project, default_folders, in_project
     from inspector.watch.jobs import Task
 
@@ -92,7 +93,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _nothing_in(found: "Reading", scope: str, named: bool) -> str:
-    from inspector.cli.reading import short_path
+    from inspector.cli.output import short_path
 
     if named or found.logs:
         return f"no requests in {scope}"

@@ -141,7 +141,7 @@ def _verdicts(job: Job, log: Log, outcome: Outcome, on_progress: OnProgress) -> 
         if time is not None and time < outcome.earliest:
             outcome.earliest = time
         if since is None or time is None or time >= since:
-            outcome.requests += 1
+            outcome.requests += not verdict.served.request.pending
             yield verdict
         # A packed file gives more bytes than its size.
         if not count % _REQUESTS_A_STEP and (done := min(log.bytes_read, job.size)) > told:
