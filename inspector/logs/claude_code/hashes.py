@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from hashlib import sha256
+from itertools import chain
 from typing import Any, NamedTuple
 
 from msgspec import Struct
@@ -71,8 +72,11 @@ class Hashes:
     def messages(self, path: str, hashes: Sequence[str]) -> list[Message]:
         """A hash that nothing in the log matches is still a link of the chain, with no text."""
         known = self._messages
-        if not all(map(known.__contains__, hashes)):
-            self._join(path)
+        # A fork sends the last reply of another file.
+        for file in chain((path,), self._turns):
+            if all(map(known.__contains__, hashes)):
+                break
+            self._join(file)
         return [known.get(each) or known.setdefault(each, unlogged(self._memo, "user", each)) for each in hashes]
 
     def _join(self, path: str) -> None:

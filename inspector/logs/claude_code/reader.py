@@ -84,7 +84,7 @@ class TranscriptReader:
         if row.uuid in tree.steps:
             tree.copied(row, path)
             if usage is None:
-                return self._settle(row.requestRef) if counted_in else ()
+                return self._settle(row.requestRef)
             step = tree.reply(row, path, call, usage)
         else:
             message = content.said(self._memo, payload.content)
@@ -95,7 +95,7 @@ class TranscriptReader:
         if usage is None or counts is None:
             if counted_in and counted_in.path != path:
                 step.lane.origin, step.edit = counted_in, None
-            return ()
+            return self._settle(row.requestRef) if self._pending and payload.stop_reason else ()
         return (self._call(row, payload, source, step, call, usage, counts.speed),)
 
     def _call(

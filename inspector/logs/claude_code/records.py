@@ -24,6 +24,7 @@ class Payload(Struct, gc=False):
     model: str | None = None
     usage: Raw = _NULL
     """Every line of a reply repeats it, and only one needs it."""
+    stop_reason: str | None = None
     diagnostics: Any = None
     context_management: Any = None
 

@@ -139,8 +139,9 @@ class Tree:
 
     def _new_lane(self, row: Row, path: str) -> Lane:
         sidechain = bool(row.isSidechain or row.agentId)
-        lane = Lane(path, row.uuid or "", row.agentId, sidechain, row.cwd or "", [])
-        if not sidechain and (old := self._lanes.get((path, False))):
+        old = self._lanes.get((path, sidechain))
+        lane = Lane(path, row.uuid or "", row.agentId, sidechain, row.cwd or "", old.replacements if old else [])
+        if old and not sidechain:
             lane.supersedes = old if old.thread else old.supersedes
         self._lanes[path, sidechain] = lane
         return lane
