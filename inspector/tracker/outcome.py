@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
         again = "computed again" if verdict.served.route.rules.kind == "local" else "paid again"
         if not verdict.lost_tokens:
             return f"nothing {again}"
-        price = "" if verdict.lost_usd is None else f" ({_about(verdict.lost_usd)})"
+        price = "" if verdict.lost_usd is None else f" ({about(verdict.lost_usd)})"
         return f"{tokens(verdict.lost_tokens, False)} tokens {again}{price}"
 
     @property
@@ -51,7 +51,7 @@ class Outcome(NamedTuple):
         if spared and not (shorter and usd):
             effects.append(f"misses {tokens(abs(spared), False)} {'fewer' if spared > 0 else 'more'} tokens")
         if usd:
-            effects.append(f"saves {_about(usd)}" if usd > 0 else f"costs {_about(-usd)} more")
+            effects.append(f"saves {about(usd)}" if usd > 0 else f"costs {about(-usd)} more")
         assumed = f", if {' and '.join(self.changing[:2])} {'keep' if self.changing[1:] else 'keeps'} changing"
         return (" and ".join(effects) or "saves nothing") + assumed * bool(self.changing)
 
@@ -70,6 +70,7 @@ class Outcome(NamedTuple):
         return f"{self.now[0].upper()}{self.now[1:]}; each later request {self.later}; pays back: {self.when}."
 
 
-def _about(dollars: float) -> str:
+def about(dollars: float) -> str:
+    """Predicted money."""
     text = money(dollars)
     return text if text.startswith("<") else f"~{text}"

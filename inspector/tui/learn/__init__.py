@@ -1,0 +1,1 @@
+"""Lessons on prompt caching, in the real panes."""

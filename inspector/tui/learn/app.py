@@ -1,0 +1,116 @@
+"""The lessons' app: predict, make the edit, see the result."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from inspector.tui.base import BaseApp
+from inspector.tui.chain import ChainPane
+from inspector.tui.keybar import KeyBar
+from inspector.tui.learn.lessons import course, work_out
+from inspector.tui.learn.panes import Card, Hashes, Heading, Meter, title
+from inspector.tui.whatif import ChainScreen, WhatIfScreen
+
+
+class LessonScreen(ChainScreen):
+    CSS = """
+    Card { height: 8; border-top: solid $faint; }
+    .-medium Card, .-tall Card { height: 12; padding: 1 2; }
+    .-narrow.-tall Card { height: 16; padding: 1; }
+    Hashes { height: 5; border-top: solid $faint; }
+    .-wide Hashes { padding: 0 2; }
+    .-medium Meter, .-tall Meter { height: 3; padding: 0 2 1 2; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space,pagedown", "go_on", "go on", priority=True)]
+
+    def __init__(self, number: int) -> None:
+        self._number, self._lesson = number, course().lessons[number - 1]
+        tracker, verdicts = course().play(self._lesson)
+        super().__init__(tracker)
+        self.steps, self._index = work_out(self._lesson, tracker, verdicts), 0
+        self.card, self._meter, self._hashes = Card(self.steps[0]), Meter(), Hashes()
+        self.chain = self.details.chain if self._lesson.show_tools else ChainPane(folds=False)
+        self._hashes.display = self._lesson.compare_hashes
+
+    def compose(self) -> ComposeResult:
+        panes = self.details if self._lesson.show_tools else self.chain
+        yield from (Heading(self._number), self.card, self._hashes, panes, self._meter, KeyBar())
+
+    def on_mount(self) -> None:
+        self._show()
+
+    async def on_key(self, event: events.Key) -> None:
+        step = self.card.worked.step
+        if self.card.onward:
+            return
+        if event.key == step.key:
+            await self.action_go_on()
+        elif event.key in [str(number) for number, _ in enumerate(step.choices, 1)]:
+            self.card.guess = int(event.key)
+            self.card.refresh()
+
+    async def action_go_on(self) -> None:
+        """One key does it all, for a speaker who skips the predictions."""
+        card, is_last = self.card, self._index == len(self.steps) - 1
+        if not card.onward:
+            card.onward = f"the next lesson, “{course().lessons[self._number].title}”" if is_last else "the next step"
+        elif is_last:
+            await self.run_action("app.turn(1)")
+            return
+        else:
+            self._index += 1
+            card.worked, card.guess, card.onward = self.steps[self._index], 0, ""
+        self._show()
+
+    def _show(self) -> None:
+        step, before, outcome = self.card.worked
+        verdict = outcome.verdict if self.card.onward else before
+        (self.details if self._lesson.show_tools else self.chain).show(
+            verdict, None if self.card.onward else step.segment
+        )
+        self.chain.unfold()
+        self.chain.arrive()
+        self._meter.show(verdict, max(before.served.prompt, outcome.verdict.served.prompt))
+        self._hashes.verdict = verdict
+        self._hashes.refresh()
+        self.card.refresh()
+
+
+class SandboxScreen(WhatIfScreen):
+    def __init__(self, number: int) -> None:
+        super().__init__(*course().play(course().lessons[number - 1]), title(number))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """There is no screen behind this one to go back to."""
+        return action != "leave"
+
+
+class LearnApp(BaseApp):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right", "turn(1)", "next lesson", key_display="→"),
+        Binding("left", "turn(-1)", "previous", key_display="←"),
+        Binding("0", "turn(0)", "reset"),
+    ]
+
+    def __init__(self, lesson: int = 1) -> None:
+        super().__init__()
+        self.lesson = lesson
+
+    def on_mount(self) -> None:
+        self.push_screen(self._lesson_screen())
+
+    def _lesson_screen(self) -> Screen[None]:
+        return (LessonScreen if course().lessons[self.lesson - 1].steps else SandboxScreen)(self.lesson)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action != "turn":
+            return True
+        numbers = range(1, len(course().lessons) + 1)
+        return isinstance(self.screen, ChainScreen) and parameters[0] in [number - self.lesson for number in numbers]
+
+    def action_turn(self, by: int) -> None:
+        self.lesson += by
+        self.switch_screen(self._lesson_screen())

@@ -1,0 +1,83 @@
+"""What an edit comes to, drawn: the prompt as a bar, and the cost now and later."""
+
+from math import inf
+
+from inspector.tracker.figures import tokens
+from inspector.tracker.outcome import Outcome, about
+from inspector.tracker.verdict import Bar, Verdict
+from inspector.tui.drawing import Drawing
+from inspector.tui.lines import Line, Span, joined, length, spread, wrapped
+from inspector.tui.requests import BAR, bar
+from inspector.tui.themes import Ink
+
+_PAYBACK_INKS: dict[float | None, Ink] = {None: "dim", 0: "good", inf: "warn"}
+_LABEL = 11
+_ROOMY = 7
+# Room for this much is kept, so that the bar's scale holds still from one edit to the next.
+_USUAL_LEGEND = 46
+# The few tokens that frame a prompt would only distract.
+_FRAMING_TOKENS = 8
+
+
+def meter(verdict: Verdict, scale: int, width: int, stacked: bool) -> list[Line]:
+    """A prompt's bar, which `scale` tokens fill, with its figures beside or below it."""
+    counts = verdict.bar._replace(new=0) if verdict.bar.new <= _FRAMING_TOKENS else verdict.bar
+    parts: list[Line] = [
+        [(f"{stroke} ", ink), (f"{tokens(count, exact=False)} {name}", "text")]
+        for (stroke, ink), name, count in zip(BAR, Bar._fields, counts, strict=True)
+        if count
+    ]
+    if verdict.cost_usd is not None:
+        parts.append([(f"costs {about(verdict.cost_usd)}", "strong")])
+    legend = joined(parts, "  ")
+    room = width if stacked else width - max(length(legend), _USUAL_LEGEND) - 2
+    drawn = bar(counts, scale, room) if room > len(BAR) and any(counts) else []
+    return [drawn, legend] if stacked else [spread(drawn, legend, width)]
+
+
+class Ledger(Drawing):
+    """The edited request's sentence and bar, then its cost now, later and in the end."""
+
+    _outcome: Outcome | None = None
+    _scale = 0
+    _edited = False
+    _refusal = ""
+
+    def show(self, outcome: Outcome, edited: bool) -> None:
+        self._outcome, self._edited, self._refusal = outcome, edited, ""
+        self._scale = outcome.verdict.served.prompt + outcome.saving_tokens
+        self.refresh()
+
+    def refuse(self, reason: str) -> None:
+        self._refusal = reason
+        self.refresh()
+
+    def lines(self, width: int) -> list[Line]:
+        if self._outcome is None:
+            return [[("Replaying the log up to this request…", "dim")]]
+        verdict, height = self._outcome.verdict, self.size.height
+        drawn, account = meter(verdict, self._scale, width, height >= _ROOMY), self._account(self._outcome, width)
+        sentence = [*wrapped([self._sentence(verdict)], width, self._sign(verdict)), []]
+        return [*drawn, *[[]] * (height > _ROOMY), *sentence[: max(height - len(drawn) - len(account), 1)], *account]
+
+    def _sign(self, verdict: Verdict) -> Span:
+        return ("! ", "warn") if self._refusal else ("✕ ", "alarm") if verdict.is_break else ("✓ ", "good")
+
+    def _sentence(self, verdict: Verdict) -> Span:
+        if self._refusal:
+            return self._refusal, "warn"
+        if verdict.explanation is not None:
+            return f"{verdict.explanation.what}.", "strong"
+        return verdict.summary if self._edited else "Sent again as it is, this request loses nothing.", "text"
+
+    def _account(self, outcome: Outcome, width: int) -> list[Line]:
+        if not self._edited:
+            hint = "Put the cursor on a segment, or mark a range with v, and press one of the keys below."
+            return wrapped([(hint, "dim")], width, ("  ", "dim"))
+        pays = _PAYBACK_INKS.get(outcome.payback, "strong")
+        rows: dict[str, Line] = {
+            "now": [(outcome.now, "bad" if outcome.verdict.is_break else "text")],
+            "later": [(f"each request {outcome.later}", "text")],
+            "pays back": [(outcome.when, pays)],
+        }
+        return [line for name, row in rows.items() for line in wrapped(row, width, (f"  {name:{_LABEL}}", "dim"))]
