@@ -101,6 +101,11 @@ CASES = {
     ),
     "a second root": (two_turns().turn(3, None), "first append first", "q3"),
     "a compaction": (two_turns().compact().turn(3).turn(4), "first append compaction append", "summary|q3|a3|q4"),
+    "a summary with no boundary": (
+        two_turns().user("summary", None, isCompactSummary=True).turn(3),
+        "first append compaction",
+        "summary|q3",
+    ),
     "preserved messages": (
         two_turns().compact(preservedMessages=KEPT).turn(3),
         "first append compaction",

@@ -74,6 +74,9 @@ class Tree:
         if (step is None or step.lane.path != path or self._moved) and not (step := self._parent(row, path)):
             return self._hold(row, path, partial(self.heard, row, path, message, time))
         lane, segments = step.lane, message.segments
+        if row.isCompactSummary and step.edit != "compaction":
+            # Early releases wrote no boundary.
+            step = Step(lane, History(), [], [], edit="compaction")
         if not (step.collecting and (segments[0].kind == "tool_result" or row.isMeta or row.message is None)):
             step = step.branch()
             self._lanes[path, lane.sidechain] = lane
@@ -82,8 +85,6 @@ class Tree:
         step.features |= message.features
         if time is not None:
             step.time = time
-        if row.isCompactSummary:
-            step.edit = "compaction"
         self._messages[row.uuid] = message
         self._latest[lane] = self.steps[row.uuid] = step
         if self._preserved:
@@ -149,7 +150,7 @@ class Tree:
     def _parent(self, row: Row, path: str) -> Step | None:
         """The step that a record continues; None if its parent has not been read."""
         if row.parentUuid is None:
-            lane = self._new_lane(row, path)
+            lane = self.lane(row, path) if row.isCompactSummary else self._new_lane(row, path)
             if (inherited := self._inherited.pop(path, None)) not in self.steps:
                 return Step(lane, History(), [], [])
             row.parentUuid = inherited
