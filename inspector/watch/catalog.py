@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from inspector.logs.formats import LogFile, NotALog, identify
 from inspector.logs.lines import COMPRESSED, why_unreadable
 from inspector.logs.reader import Problem
@@ -92,7 +94,7 @@ class Catalog:
         found = self._index.get(path, "format", stamp, _Identity)
         if found is None:
             try:
-                found = _Identity(identify(path))
+                found = _Identity(_as_stored(identify(path)))
             except NotALog as error:
                 found = _Identity(None, str(error))
             except OSError as error:
@@ -104,6 +106,11 @@ class Catalog:
             self.passed_over[path] = found.instead
         else:
             self.files[path], self._identified[path] = found.file, stamp
+
+
+def _as_stored(file: LogFile) -> LogFile:
+    """A format may order its files by whole numbers or truth values, but the index takes and gives back floats."""
+    return replace(file, header=replace(file.header, order=tuple(map(float, file.header.order))))
 
 
 def group(files: Iterable[LogFile]) -> list[Files]:

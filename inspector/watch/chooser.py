@@ -19,7 +19,7 @@ class Chooser:
         self._library, self._project = library, project
         self.asked: str | None = None
         """The conversation that the user chose."""
-        self._guess: Followed | None = None
+        self._guess: str | None = None
         self._left: WeakSet[Followed] = WeakSet()
         self._is_settled = False
         self._project_has_logs: tuple[object, bool] = None, False
@@ -58,8 +58,8 @@ class Chooser:
         if self._guess is None and library.opened is None:
             logs = (files for files in library.catalog.logs.values() if self._is_wanted(files))
             if files := max(logs, key=self._main_modified, default=None):
-                self._guess = library.follow(files)
-        guess = self._guess and library.followed.get(self._guess.name)
+                self._guess = library.follow(files).name
+        guess = library.followed.get(self._guess or "")
         if library.opened is None and guess is not None and guess.focus.is_sure:
             library.opened = guess
         is_waiting = library.opened is None and (guess is None or guess.was_read) and library.listings.changed

@@ -1,6 +1,9 @@
 """Read one log from start to end, into a result that can cross to another process or go into the index."""
 
+import json
 import math
+import os
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -19,7 +22,6 @@ from inspector.tracker.rows import row
 from inspector.tracker.rules import RuleBook
 from inspector.tracker.summary import Summariser, Summary
 from inspector.tracker.verdict import Verdict
-from inspector.tracker.visible import visible
 from inspector.watch.catalog import Files
 from inspector.watch.index import Index
 from inspector.watch.tree import Stamp, Tree
@@ -68,7 +70,8 @@ class Job(NamedTuple):
 
     @classmethod
     def of(cls, task: Task, files: Files, tree: Tree) -> "Job":
-        labels = tuple(visible(tree.label(file.path)) for file in files) if task.kind == "rows" else ()
+        listed = files if task.kind == "rows" else ()
+        labels = tuple(os.fsencode(tree.label(file.path)).decode(errors="replace") for file in listed)
         return cls(task, files, labels, tuple(tree.files[file.path] for file in files))
 
     @property
@@ -156,4 +159,9 @@ def _rows(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:
     for verdict in verdicts:
         source = verdict.served.request.source
         lines[verdict.conversation, verdict.number] = msgspec.json.encode(row(verdict, source and labels[source.path]))
-    return b"\n".join([*lines.values(), b""])
+    return b"\n".join([*(line if line.isascii() else _escaped(line) for line in lines.values()), b""])
+
+
+def _escaped(line: bytes) -> bytes:
+    """The same JSON in ASCII, since terminals act on some other characters."""
+    return re.sub(r"[^\0-~]+", lambda found: json.dumps(found[0])[1:-1], line.decode()).encode()

@@ -107,8 +107,8 @@ class Watcher:
         library.work()
         self._chooser.choose()
         self._publisher.publish(self._chooser.asked)
-        if library.opened is not None and library.opened is not was_opened:
-            self._changes.favour(library.opened.paths)
+        if library.opened is not was_opened:
+            self._favour_opened()
         self._spare_the_collector()
         with suppress(Empty):
             is_busy = library.is_busy or self._publisher.is_behind
@@ -119,7 +119,12 @@ class Watcher:
 
     def _check(self, paths: list[str]) -> None:
         if changed := self._library.check(paths):
-            self._changes.favour(changed & self._library.catalog.files.keys())
+            self._changes.favour(changed)
+            self._favour_opened()
+
+    def _favour_opened(self) -> None:
+        if self._library.opened is not None:
+            self._changes.favour(self._library.opened.paths)
 
     def _spare_the_collector(self) -> None:
         """A full collection walks every verdict while the screen stands still, so they are put out of its sight."""
