@@ -14,7 +14,7 @@ def load_text(segment: Segment, format_name: str | None = None) -> str | None:
     """None if the log no longer holds it: the digest is checked, so a changed file never gives another text."""
     if segment.origin is None:
         return None
-    path, offset = segment.origin
+    path, offset = segment.origin.path, segment.origin.offset
     try:
         format_name = format_name or identify(path).format
         with open_log(path) as file:

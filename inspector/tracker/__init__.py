@@ -5,6 +5,7 @@ from inspector.tracker.core import Tracker
 from inspector.tracker.dialects.blocks import MalformedRequest, MessageBuilder
 from inspector.tracker.history import AppendOnlyLog
 from inspector.tracker.memo import DigestMemo
+from inspector.tracker.outcome import Outcome
 from inspector.tracker.prefix import StablePrefix
 from inspector.tracker.rules import InvalidRules, RuleBook
 from inspector.tracker.segments import Message, Place, Segment
@@ -22,6 +23,7 @@ __all__ = [
     "MalformedRequest",
     "Message",
     "MessageBuilder",
+    "Outcome",
     "Place",
     "PromptHashTracker",
     "RuleBook",

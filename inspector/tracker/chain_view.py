@@ -96,7 +96,7 @@ def boundary_label(verdict: Verdict) -> str:
     predicted = tokens(served.predicted, served.predicted_exactly or not served.predicted)
     assumed = ", rules assumed" * served.route.rules.assumed
     if not verdict.reported:
-        return f"cache boundary: {predicted} predicted, no usage{assumed}"
+        return f"cache boundary: {predicted if served.predicted else 'nothing'} predicted{assumed}"
     read = f"{tokens(served.read)} read" if served.read else "nothing read"
     return f"cache boundary: {read} (predicted {predicted}{assumed})"
 

@@ -137,11 +137,16 @@ class Tracker:
         change: Change | None,
         idle: float | None,
     ) -> tuple[int, Break | None]:
+        if not edits and served.read and 0 <= (lost := previous.prompt - served.read) <= causes.NEGLIGIBLE:
+            # Nearly every request ends here.
+            return min(lost, served.prompt - served.read), None
         spans = sent_before(served, previous, edits, self.memo)
         lost = lost_beyond(served.read, spans)
         if (served.read or not causes.never_cached(served)) and causes.is_healthy(served, previous, lost):
             return lost, None
         interrupted = self._conversations.latest is not conversation and self._conversations.latest_is_side_call
+        # Before a compaction, that call is the summariser.
+        interrupted = interrupted and not any(edit.kind == "compaction" for edit in edits)
         evidence = Evidence(served, previous, edits, spans, lost, idle, conversation.turn_start, interrupted)
         if (cause := causes.cause_of(evidence)) is None:
             return lost, None

@@ -122,6 +122,10 @@ def _runs(old: list[Node], new: list[Node], anchor: Node, old_start: int) -> Ite
 
 def _history_edits(every_run: list[_Run], compacted: bool) -> list[Edit]:
     runs = [run for run in every_run if _is_edit(run)]
+    if runs and runs[-1].following is None and _same_results(last := runs[-1]):
+        # The closing results came back in another form, so what follows them is merely appended.
+        kept = len(last.removed)
+        runs[-1] = last._replace(added=last.added[:kept], following=last.added[kept - 1])
     went = {_identity(node) for run in every_run for node in run.removed}
     came = {_identity(node) for run in every_run for node in run.added}
     compacted = bool(runs) and (compacted or _is_compaction(runs[0], every_run))
@@ -132,6 +136,11 @@ def _identity(node: Node) -> bytes:
     """A travelling reminder takes the role of whichever message it is attached to, and with it another digest."""
     segment = node.segment
     return b"%d %b" % (segment.size, segment.opening) if segment.boilerplate else segment.digest
+
+
+def _same_results(run: _Run) -> bool:
+    old, new = ([(node.segment.kind, node.segment.call) for node in nodes] for nodes in (run.removed, run.added))
+    return old == new[: len(old)] and all(kind == "tool_result" and call for kind, call in old)
 
 
 def _is_edit(run: _Run) -> bool:

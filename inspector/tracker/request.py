@@ -32,7 +32,7 @@ class Diagnosis(NamedTuple):
     tokens: int | None = None
 
 
-class Source(NamedTuple):
+class Source(Struct, frozen=True, order=True, array_like=True, gc=False):
     path: str
     line: int
 

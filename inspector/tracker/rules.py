@@ -71,13 +71,16 @@ def _is_nearby(host: str) -> bool:
         return False
 
 
+@cache
+def _built_in() -> dict[str, dict[str, dict[str, Any]]]:
+    return tomllib.loads(files(__package__).joinpath("rules.toml").read_text("utf-8"))
+
+
 class RuleBook:
     """The built-in rules, with a user's TOML laid over them field by field."""
 
     def __init__(self, overrides: str = "") -> None:
-        self._tables: dict[str, dict[str, dict[str, Any]]] = tomllib.loads(
-            files(__package__).joinpath("rules.toml").read_text("utf-8")
-        )
+        self._tables = {table: dict(rows) for table, rows in _built_in().items()}
         self.overrides = overrides
         self._found: dict[tuple[str, str, bool], Rules] = {}
         if overrides:

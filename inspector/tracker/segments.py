@@ -23,7 +23,7 @@ class Place(NamedTuple):
         return f"{self.part}[{self.position}]" + (f" ({self.name})" if self.name else "")
 
 
-class Origin(NamedTuple):
+class Origin(Struct, frozen=True, order=True, array_like=True, gc=False):
     """The log line that a segment came from. The tracker only hands it back."""
 
     path: str

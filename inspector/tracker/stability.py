@@ -122,15 +122,13 @@ class ToolSchemaTracker:
             name = tool.name if seen[tool.name] == 1 else f"{tool.name} ({seen[tool.name]})"
             fresh[name] = Track(name, tool.digest, tool.size, now=tool)
         before = {tool.name: tool for tool in self._current}
-        names = list(fresh)
-        in_order = {names[new] for _, new in align(list(before), names)}
         changes = ToolChanges(
             added=tuple(sorted(fresh.keys() - before.keys())),
             removed=tuple(sorted(before.keys() - fresh.keys())),
             changed=tuple(
                 sorted(name for name in fresh if name in before and before[name].digest != fresh[name].digest)
             ),
-            moved=tuple(sorted((fresh.keys() & before.keys()) - in_order)),
+            moved=tuple(sorted(_moved(before, fresh))),
         )
         # A copy, so that a tracker copied for a request that may fail leaves its original alone.
         self._known = fresh | self._known
@@ -142,6 +140,13 @@ class ToolSchemaTracker:
         self._current = tuple(self._known[name] for name in fresh)
         self._duplicates = tuple(name for name, times in seen.items() if times > 1)
         return changes
+
+
+def _moved(before: dict[str, Track], now: dict[str, Track]) -> set[str]:
+    """The fewest tools that account for a new order. Of two that swap, the one that has changed before is blamed."""
+    steady = {name for name, track in before.items() if not track.changes}
+    old, new = ([name for name in names for _ in range(1 + (name in steady))] for names in (before, now))
+    return (before.keys() & now.keys()) - {new[index] for _, index in align(old, new)}
 
 
 class PromptHashTracker:

@@ -30,6 +30,8 @@ class Totals(Struct, gc=False):
     write: int = 0
     breaks: int = 0
     lost_tokens: int = 0
+    lost_estimated: int = 0
+    """Breaks whose lost tokens are an estimate."""
     priced_usd: float = 0
     priced_lost_usd: float = 0
     seconds: float = 0
@@ -83,11 +85,13 @@ class Finding(Struct, frozen=True):
     lost_usd: float | None
     lost_seconds: float | None
     worst: Occurrence
+    exact: bool
 
     def __add__(self, other: "Finding") -> "Finding":
         return replace(
             max(self, other, key=lambda each: weight(each.worst)),
             count=self.count + other.count,
+            exact=self.exact and other.exact,
             lost_tokens=self.lost_tokens + other.lost_tokens,
             lost_usd=_sum(self.lost_usd, other.lost_usd),
             lost_seconds=_sum(self.lost_seconds, other.lost_seconds),
@@ -216,9 +220,10 @@ class Summariser:
 def _charge(summary: Summary, verdict: Verdict) -> None:
     loss, lost, totals = verdict.loss, verdict.lost_tokens, summary.totals
     assert loss is not None
-    usd, seconds = verdict.lost_usd, verdict.lost_seconds
+    usd, seconds, exact = verdict.lost_usd, verdict.lost_seconds, verdict.lost_exactly
     totals.breaks += verdict.is_break
     totals.lost_tokens += lost
+    totals.lost_estimated += not exact
     totals.priced_lost_usd += usd or 0
     totals.lost_seconds += seconds or 0
     change = verdict.change if loss.cause == "edit" else None
@@ -228,7 +233,7 @@ def _charge(summary: Summary, verdict: Verdict) -> None:
 
     def part(title: str, cause: Cause, fix: str, tokens: int) -> Finding:
         share = tokens / lost if lost else 1
-        return Finding(title, cause, fix, 1, tokens, usd and usd * share, seconds and seconds * share, worst)
+        return Finding(title, cause, fix, 1, tokens, usd and usd * share, seconds and seconds * share, worst, exact)
 
     found = [part(loss.explanation.title, loss.cause, loss.explanation.fix, lost - loss.unexplained_tokens)]
     if loss.unexplained_tokens:

@@ -157,3 +157,9 @@ def test_nature_of_a_history_edit(change, nature):
 def test_a_sliding_window_is_named_and_counted_as_it_recurs():
     verdict = last(body("abcdefg"), body("cdefghi"), body("efghijk"))
     assert (verdict.change.nature, verdict.loss.occurrence) == ("sliding window", 2)
+
+
+def test_a_last_result_that_comes_back_pruned_is_a_rewrite():
+    before = [*said("a"), *tool_turn("one")]
+    verdict = last(body(before), body([*said("a"), *tool_turn("one", tokens=5), *tool_turn("two")]))
+    assert (verdict.edit, verdict.change.nature, len(verdict.edits[0].added)) == ("rewrite", "pruned result", 1)

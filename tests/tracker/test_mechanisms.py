@@ -153,6 +153,8 @@ def test_tool_changes(before, now, changes):
         (0, ["a b", "a2 b"], "a"),
         (0, ["a b", "a2 b", "a2 b"], ""),
         (5, ["a", "a b"], "b"),
+        (5, ["a b", "a2 b", "b a2"], "a"),
+        (5, ["a b", "a b2", "b2 a"], "b"),
         (5, ["a b", "a", "a b"], "b"),
     ],
 )

@@ -65,13 +65,13 @@ def _rest(block: Json, known: frozenset[str]) -> str:
     """Fields that this module has no name for are content too, unless they are empty."""
     if known.issuperset(block):
         return ""
-    rest = {key: value for key, value in block.items() if value and key not in known}
+    rest = {key: block[key] for key in block.keys() - known if block[key]}
     return " " + encode(envelope(rest)).decode() if rest else ""
 
 
 _TEXT_KEYS = frozenset({"type", "text", "annotations", "logprobs", *MARKER_KEYS})
 _USE_KEYS = frozenset({"type", "id", "name", "input", "caller", *MARKER_KEYS})
-_RESULT_KEYS = frozenset({"type", "tool_use_id", "content", *MARKER_KEYS})
+_RESULT_KEYS = frozenset({"type", "tool_use_id", "content", "is_error", *MARKER_KEYS})
 
 
 class MessageBuilder:
@@ -108,7 +108,8 @@ class MessageBuilder:
             return
         kind = block.get("type") or "text"
         if kind == "tool_result":
-            self.result(block.get("tool_use_id"), block.get("content"), _rest(block, _RESULT_KEYS))
+            rest = " error" * bool(block.get("is_error")) + _rest(block, _RESULT_KEYS)
+            self.result(block.get("tool_use_id"), block.get("content"), rest)
         elif kind == "tool_use":
             self.call(block.get("id"), block.get("name"), block.get("input"), _rest(block, _USE_KEYS))
         elif kind in TEXT_TYPES:
@@ -117,7 +118,8 @@ class MessageBuilder:
             self.thinking(block.get("thinking"), block.get("signature") or block.get("data"))
         else:
             self.other(kind, block)
-        self.mark(block)
+        if "cache_control" in block or "prompt_cache_breakpoint" in block:
+            self.mark(block)
 
     def mark(self, holder: Json) -> None:
         for key in MARKER_KEYS:
