@@ -2,11 +2,13 @@
 
 from msgspec import Struct
 
-from inspector.logs import claude_code, requests
+from inspector.logs import claude_code, codex, pi, requests
 from inspector.logs.lines import LINE_LIMIT, UNREADABLE, open_log, records_of, why_unreadable
 from inspector.logs.reader import Format, Header, Record
 
-FORMATS: dict[str, Format] = {each.name: each for each in (claude_code.FORMAT, requests.FORMAT)}
+FORMATS: dict[str, Format] = {
+    each.name: each for each in (claude_code.FORMAT, codex.FORMAT, pi.FORMAT, requests.FORMAT)
+}
 
 # Transcripts open with bookkeeping, and any log may open with damage.
 OPENING_LINES = 5000
