@@ -6,6 +6,7 @@ a temporary folder, which is removed afterwards. Its usage is simulated.
 
 import argparse
 import signal
+from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,10 +25,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from inspector.tui.demo import DemoApp
+    from inspector.watch.index import Index
 
-    # Left to their default, these would end the process before the folder is removed.
-    for number in signal.Signals:
-        if number.name in ("SIGTERM", "SIGHUP"):
-            signal.signal(number, signal.default_int_handler)
-    with TemporaryDirectory(prefix="inspector-demo-") as folder:
-        return show(DemoApp(Path(folder), paused=args.paused), args)
+    with ExitStack() as cleanup:
+        # Left to their default, these would end the process before the folder is removed.
+        for number in signal.Signals:
+            if number.name in ("SIGTERM", "SIGHUP"):
+                cleanup.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        folder = Path(cleanup.enter_context(TemporaryDirectory(prefix="inspector-demo-"))).resolve()
+        cleanup.callback(cleanup.enter_context(closing(Index())).prune, str(folder), ())
+        return show(DemoApp(folder, paused=args.paused), args)

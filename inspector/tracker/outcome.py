@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     def now(self) -> str:
         verdict = self.verdict
         again = "computed again" if verdict.served.route.rules.kind == "local" else "paid again"
-        if not verdict.lost_tokens:
+        if not verdict.lost_tokens or not (verdict.loss or verdict.edits):
             return f"nothing {again}"
         price = "" if verdict.lost_usd is None else f" ({about(verdict.lost_usd)})"
         return f"{tokens(verdict.lost_tokens, False)} tokens {again}{price}"

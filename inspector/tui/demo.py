@@ -12,6 +12,7 @@ from inspector.tui.app import InspectorApp
 from inspector.tui.demo_playback import Playback, samples_folder
 
 TICK = 0.2
+PROGRESS_CELLS = 7
 
 
 class DemoApp(InspectorApp):
@@ -20,8 +21,8 @@ class DemoApp(InspectorApp):
         Binding("full_stop", "step", "step", tooltip="Play the demo's next request"),
     ]
 
-    def __init__(self, folder: Path, *, paused: bool = False, start: float | None = None) -> None:
-        self.playback = Playback(samples_folder() / "demo.jsonl", folder / "demo.jsonl", start or time.time())
+    def __init__(self, folder: Path, *, paused: bool = False) -> None:
+        self.playback = Playback(samples_folder() / "demo.jsonl", folder / "demo.jsonl", time.time())
         self.paused = paused
         super().__init__([folder], rules=RuleBook(), window=DEFAULT_WINDOW, clock=self.playback.now)
 
@@ -50,7 +51,8 @@ class DemoApp(InspectorApp):
     def _tell(self) -> None:
         playback = self.playback
         state = "paused" if self.paused else "time passes…" if playback.is_idling else "playing"
-        note = "demo over: try b, w or s" if playback.is_over else f"demo {playback.played}/{playback.total} {state}"
+        progress = ("━" * (PROGRESS_CELLS * playback.played // playback.total)).ljust(PROGRESS_CELLS, "·")
+        note = "demo over: try n, w or s" if playback.is_over else f"demo {progress} {state}"
         if note != self.note:
             self.note = note
             self.refresh_bindings()

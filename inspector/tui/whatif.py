@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from inspector.tracker.chain import valid_prefix
 from inspector.tracker.core import Tracker
 from inspector.tracker.figures import duration
 from inspector.tracker.outcome import Outcome
@@ -157,10 +158,7 @@ class WhatIfScreen(ChainScreen):
                 "move_tool": (lambda: preview.move_tool(tool, to), f"move {nodes[tool].segment.name}"),
                 "move_marker": (lambda: preview.move_marker(here, mark), f"marker on {nodes[here].place}"),
             }
-            cursor = here if edit.startswith("move") else first
-            if edit == "compact":
-                cursor = preview.outcome.verdict.request.head.tip.depth
-            self._apply(preview, *edits[edit], cursor)
+            self._apply(preview, *edits[edit], here if edit.startswith("move") else None)
 
     def action_wait(self, seconds: int) -> None:
         if (preview := self.preview) is not None:
@@ -191,6 +189,8 @@ class WhatIfScreen(ChainScreen):
         return *selection, selection[0] if chain.segment_index is None else chain.segment_index
 
     def _apply(self, preview: WhatIf, edit: Callable[[], Outcome], words: str, cursor: int | None = None) -> None:
+        """With no `cursor`, it goes to the first segment that the edit changes."""
+        before = preview.segments
         try:
             edit()
         except ImpossibleEdit as refusal:
@@ -198,7 +198,7 @@ class WhatIfScreen(ChainScreen):
         else:
             self.trail.edits.append(words)
             self._cursors.append(self.details.chain.segment_index)
-            self._show(preview, cursor)
+            self._show(preview, valid_prefix(before, preview.segments) if cursor is None else cursor)
 
     def _show(self, preview: WhatIf, cursor: int | None) -> None:
         outcome, chain = preview.outcome, self.details.chain

@@ -61,7 +61,7 @@ class Ledger(Drawing):
         return [*drawn, *[[]] * (height > _ROOMY), *sentence[: max(height - len(drawn) - len(account), 1)], *account]
 
     def _sign(self, verdict: Verdict) -> Span:
-        return ("! ", "warn") if self._refusal else ("✕ ", "alarm") if verdict.is_break else ("✓ ", "good")
+        return ("! ", "warn") if self._refusal else ("✕ ", "alarm") if verdict.loss else ("✓ ", "good")
 
     def _sentence(self, verdict: Verdict) -> Span:
         if self._refusal:
@@ -76,7 +76,7 @@ class Ledger(Drawing):
             return wrapped([(hint, "dim")], width, ("  ", "dim"))
         pays = _PAYBACK_INKS.get(outcome.payback, "strong")
         rows: dict[str, Line] = {
-            "now": [(outcome.now, "bad" if outcome.verdict.is_break else "text")],
+            "now": [(outcome.now, "bad" if outcome.verdict.loss else "text")],
             "later": [(f"each request {outcome.later}", "text")],
             "pays back": [(outcome.when, pays)],
         }

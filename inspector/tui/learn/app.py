@@ -17,9 +17,9 @@ from inspector.tui.whatif import ChainScreen, WhatIfScreen
 
 class LessonScreen(ChainScreen):
     CSS = """
-    Card { height: 8; border-top: solid $faint; }
-    .-medium Card, .-tall Card { height: 12; padding: 1 2; }
-    .-narrow.-tall Card { height: 16; padding: 1; }
+    Card { height: auto; min-height: 8; border-top: solid $faint; }
+    .-medium Card, .-tall Card { min-height: 12; padding: 1 2; }
+    .-narrow.-tall Card { min-height: 14; padding: 1; }
     Hashes { height: 5; border-top: solid $faint; }
     .-wide Hashes { padding: 0 2; }
     .-medium Meter, .-tall Meter { height: 3; padding: 0 2 1 2; }
@@ -50,7 +50,7 @@ class LessonScreen(ChainScreen):
             await self.action_go_on()
         elif event.key in [str(number) for number, _ in enumerate(step.choices, 1)]:
             self.card.guess = int(event.key)
-            self.card.refresh()
+            self.card.refresh(layout=True)
 
     async def action_go_on(self) -> None:
         """One key does it all, for a speaker who skips the predictions."""
@@ -76,7 +76,7 @@ class LessonScreen(ChainScreen):
         self._meter.show(verdict, max(before.served.prompt, outcome.verdict.served.prompt))
         self._hashes.verdict = verdict
         self._hashes.refresh()
-        self.card.refresh()
+        self.card.refresh(layout=True)
 
 
 class SandboxScreen(WhatIfScreen):

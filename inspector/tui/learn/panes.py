@@ -1,5 +1,7 @@
 """What a lesson draws beside the real panes."""
 
+from textual.geometry import Size
+
 from inspector.tracker.chain_view import ChainRow, chain_rows
 from inspector.tracker.verdict import Verdict
 from inspector.tui.drawing import Drawing
@@ -37,9 +39,14 @@ class Card(Drawing):
         """`onward` says what comes next, and is empty until the edit is made."""
         self.guess = 0
 
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return sum(map(len, self._blocks(width)))
+
+    def _blocks(self, width: int) -> list[list[Line]]:
+        return (self._result if self.onward else self._question)(min(width, _MEASURE))
+
     def lines(self, width: int) -> list[Line]:
-        width = min(width, _MEASURE)
-        blocks = self._result(width) if self.onward else self._question(width)
+        blocks = self._blocks(width)
         spare = self.size.height - sum(map(len, blocks))
         return [line for index, block in enumerate(blocks) for line in [*[[]] * (0 < index <= spare), *block]]
 

@@ -1,0 +1,99 @@
+import asyncio
+import signal
+import tempfile
+
+import pytest
+
+from inspector.cli import main
+from inspector.logs.formats import identify
+from inspector.logs.log import Log
+from inspector.tui.demo import TICK, DemoApp
+from inspector.tui.demo_playback import Playback, samples_folder
+from inspector.tui.whatif import WhatIfScreen
+
+SAMPLE = samples_folder() / "demo.jsonl"
+LATER = 1_800_000_000
+
+
+def verdicts_of(path):
+    return list(Log([identify(str(path))]).read(final=True))
+
+
+def test_the_played_log_is_the_sample_with_its_times_shifted(tmp_path):
+    playback, clock = Playback(SAMPLE, tmp_path / "log.jsonl", LATER), []
+    while not playback.is_over:
+        clock.append((playback.now(), playback.played))
+        playback.advance(TICK)
+    played = verdicts_of(tmp_path / "log.jsonl")
+    assert [(each.key, each.why) for each in played] == [(each.key, each.why) for each in verdicts_of(SAMPLE)]
+    assert played[0].request.time == LATER
+    assert clock == sorted(clock), "the clock never goes back"
+    assert 45 < len(clock) * TICK < 90
+    ran_out = {count for now, count in clock if now > (played[count - 1].expires_at or now)}
+    assert [played[count].cause for count in ran_out] == ["expired"]
+
+
+def test_stepping_past_the_end_writes_nothing(tmp_path):
+    playback = Playback(SAMPLE, tmp_path / "log.jsonl", LATER)
+    for _ in range(playback.total + 2):
+        playback.step()
+    assert len(verdicts_of(tmp_path / "log.jsonl")) == playback.total
+
+
+class SteppedDemo(DemoApp):
+    """Its clock moves only when the test says so."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.watched = asyncio.Event()
+
+    def tick(self):
+        pass
+
+    def let_pass(self, seconds):
+        for _ in range(round(seconds / TICK)):
+            super().tick()
+
+    def on_watched(self):
+        self.watched.set()
+
+    async def until_request(self, number):
+        async with asyncio.timeout(20):
+            while (selected := self.main.requests.selected) is None or selected.number != number:
+                self.watched.clear()
+                await self.watched.wait()
+
+
+async def test_the_demo_plays_pauses_steps_and_waits_for_a_what_if(tmp_path):
+    app = SteppedDemo(tmp_path)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await app.until_request(1)
+        app.let_pass(5)
+        await app.until_request(2)
+        await pilot.press("space")
+        app.let_pass(60)
+        assert (app.playback.played, app.note.split()[-1]) == (3, "paused")
+        await pilot.press("full_stop")
+        await app.until_request(3)
+        await pilot.press("space", "w")
+        app.let_pass(60)
+        assert isinstance(app.screen, WhatIfScreen) and app.playback.played == 4
+        await pilot.press("escape")
+        app.let_pass(120)
+        await app.until_request(20)
+        assert app.note.startswith("demo over")
+
+
+@pytest.mark.parametrize("ending", [None, "SIGTERM"])
+def test_the_folder_is_removed_however_the_demo_ends(ending, tmp_path, monkeypatch):
+    def show(app, args):
+        assert len(list(tmp_path.glob("*/demo.jsonl"))) == 1
+        if ending:
+            signal.raise_signal(signal.Signals[ending])
+        return 0
+
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr("inspector.cli.demo.show", show)
+    handler = signal.getsignal(signal.SIGTERM)
+    assert main(["demo"]) == (130 if ending else 0)
+    assert (list(tmp_path.iterdir()), signal.getsignal(signal.SIGTERM)) == ([], handler)
