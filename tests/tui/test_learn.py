@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from textual.events import Key
 
 from inspector.cli import main
 from inspector.tracker.chain_view import chain_rows
@@ -117,6 +118,15 @@ async def test_a_wrong_guess_is_corrected_and_the_lesson_can_be_reset():
         assert card_text(app).startswith("✕ Not “Everything”: Only the new messages.")
         await pilot.press("0")
         assert "▸" not in card_text(app) and app.screen.chain.verdict.edit == "retry"
+
+
+async def test_keys_typed_ahead_take_effect_in_order():
+    app = LearnApp(6)
+    async with app.run_test() as pilot:
+        for key in ("3", "c", "space", "1", "c"):
+            app.post_message(Key(key, None))
+        await pilot.press("x")
+        assert card_text(app).startswith("✓ Right: At once.")
 
 
 async def test_separate_hashes_give_a_false_hit_where_the_chain_misses():

@@ -2,7 +2,6 @@
 
 from typing import ClassVar
 
-from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -14,6 +13,8 @@ from inspector.tui.learn.lessons import course, work_out
 from inspector.tui.learn.panes import Card, Hashes, Heading, Meter, title
 from inspector.tui.whatif import ChainScreen, WhatIfScreen
 
+_EDIT_KEYS = {step.key for lesson in course().lessons for step in lesson.steps}
+
 
 class LessonScreen(ChainScreen):
     CSS = """
@@ -24,7 +25,13 @@ class LessonScreen(ChainScreen):
     .-wide Hashes { padding: 0 2; }
     .-medium Meter, .-tall Meter { height: 3; padding: 0 2 1 2; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space,pagedown", "go_on", "go on", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "go_on", "go on"),
+        # What a presenter's remote sends.
+        Binding("pagedown", "go_on", show=False, priority=True),
+        *(Binding(str(choice), f"guess({choice})", show=False) for choice in range(1, 10)),
+        *(Binding(key, f"edit('{key}')", show=False) for key in _EDIT_KEYS),
+    ]
 
     def __init__(self, number: int) -> None:
         self._number, self._lesson = number, course().lessons[number - 1]
@@ -42,15 +49,14 @@ class LessonScreen(ChainScreen):
     def on_mount(self) -> None:
         self._show()
 
-    async def on_key(self, event: events.Key) -> None:
-        step = self.card.worked.step
-        if self.card.onward:
-            return
-        if event.key == step.key:
-            await self.action_go_on()
-        elif event.key in [str(number) for number, _ in enumerate(step.choices, 1)]:
-            self.card.guess = int(event.key)
+    def action_guess(self, choice: int) -> None:
+        if not self.card.onward and choice <= len(self.card.worked.step.choices):
+            self.card.guess = choice
             self.card.refresh(layout=True)
+
+    async def action_edit(self, key: str) -> None:
+        if not self.card.onward and key == self.card.worked.step.key:
+            await self.action_go_on()
 
     async def action_go_on(self) -> None:
         """One key does it all, for a speaker who skips the predictions."""
