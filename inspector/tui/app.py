@@ -54,7 +54,7 @@ class InspectorApp(BaseApp):
     @note.setter
     def note(self, text: str) -> None:
         self.main.header.note = text
-        self.main.header.refresh()
+        self.main.header.redraw()
 
     def get_default_screen(self) -> MainScreen:
         return self.main

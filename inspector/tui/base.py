@@ -42,7 +42,7 @@ class BaseApp(App[None]):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """The palette lists each binding that has a tooltip."""
         for node, binding, _, tooltip in screen.active_bindings.values():
-            if tooltip:
+            if tooltip and binding.key != self.COMMAND_PALETTE_BINDING:
                 key = f"key: {self.get_key_display(binding.with_key(binding.key))}"
                 yield SystemCommand(tooltip, key, partial(self.run_action, binding.action, node))
 

@@ -9,7 +9,7 @@ from inspector.tracker.chain_view import ChainRow, chain_rows, folded
 from inspector.tracker.figures import tokens
 from inspector.tracker.segments import Segment
 from inspector.tracker.verdict import Verdict
-from inspector.tui.lines import Line, Span, length, rule
+from inspector.tui.lines import Line, Span, fitted, length, rule
 from inspector.tui.rows import Rows
 from inspector.tui.table import Column, table
 from inspector.tui.themes import Ink, Paper
@@ -26,7 +26,7 @@ _SIGNS: dict[str, Span] = {
     "appended": ("+", "dim"),
     "deleted": ("−", "bad"),
 }
-_REKEYED = ("same content, new key", "same content")
+_REKEYED = ("  same content, new key", "  same content", "  same")
 SHORTEST_PREVIEW = 8
 
 
@@ -68,7 +68,8 @@ class ChainPane(Rows):
         self.place(self.count if target is None else target)
         # Both lines show if they fit, with the cursor.
         first = min(lines.values(), default=self.cursor)
-        self.scroll_rows(min(max(first - (self.page // 4 or 1), self.cursor + 1 - self.page), self.cursor))
+        top = min(first - 1, self.cursor - self.page // 3)
+        self.scroll_rows(max(top, self.cursor + 1 - self.page))
 
     @property
     def segment_index(self) -> int | None:
@@ -138,29 +139,33 @@ class ChainPane(Rows):
         if row.kind == "divergence":
             return rule([(row.label, "warn")], width, "warn", "╌")
         columns = table(COLUMNS, width)
-        follows_edit = row.kind == "rekeyed" and (row.folded > 0 or self.rows[index - 1].kind != "rekeyed")
+        digits = max(len(str(self.verdict.served.tip.position if self.verdict else 0)), 2) + 1
+        if row.kind == "rekeyed" and self.rows[index - 1].kind != "rekeyed" and not row.folded:
+            # The lesson of a chain matters more here than this row's text and size.
+            keys, label = fitted(_keys(row), columns.width("keys")), _label(row, digits, 0)
+            room = width - length(keys) - length(label)
+            note = next((words for words in _REKEYED if len(words) <= room), "")
+            return [*label, *fitted([(note, "warn")], room), *keys]
         size: Line = [(tokens(row.tokens, exact=False) if row.tokens else "", "dim")]
-        cells = {"segment": _label(row, follows_edit, columns.width("segment")), "tokens": size, "keys": _keys(row)}
+        cells = {"segment": _label(row, digits, columns.width("segment")), "tokens": size, "keys": _keys(row)}
         if row.kind == "unlogged":
             return [*cells["segment"], ("  ", "text"), *size]
         return columns.row(cells)
 
 
-def _label(row: ChainRow, explain_key: bool, width: int) -> Line:
+def _label(row: ChainRow, digits: int, width: int) -> Line:
     sign = _SIGNS.get(row.kind, (" ", "text"))
     line: Line = [("┃" if row.served else " ", "good"), sign]
     node = row.now or row.was
     if node is None:
-        return [*line, (f"  ? {row.label}", "dim")]
+        return [*line, (f"{'?':>{digits}} {row.label}", "dim")]
     ink: Ink = sign[1] if sign[1] != "dim" else "text"
     if row.folded:
-        line += [("  ▸ ", "accent"), (row.label, ink)]
+        line += [(f"{'▸':>{digits}} ", "accent"), (row.label, ink)]
     else:
-        line += [(f"{node.position:>3} ", "dim"), (name_of(node.segment), ink)]
+        line += [(f"{node.position:>{digits}} ", "dim"), (name_of(node.segment), ink)]
     preview = "" if row.folded or node.segment.part == "tools" else node.segment.preview
     room = width - length(line) - 2
-    if explain_key and (fitting := next((words for words in _REKEYED if len(words) <= room), None)):
-        return [*line, (f"  {fitting}", "warn")]
     return [*line, (f"  {preview}", "dim")] if preview and room >= SHORTEST_PREVIEW else line
 
 

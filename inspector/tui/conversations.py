@@ -44,7 +44,7 @@ class ConversationsPane(Rows):
 
     def show(self, listings: Sequence[Listing]) -> None:
         """The cursor stays with its conversation as the order changes."""
-        under = self.listings[self.cursor].summary.conversation if self.listings and self.has_focus else self._opened
+        under = self.listings[self.cursor].summary.conversation if self._opened in self._row_of else self._opened
         self.listings = listings
         self._row_of = {listing.summary.conversation: row for row, listing in enumerate(listings)}
         self._one_source = all(_source(each) == _source(listings[0]) for each in listings[:SOURCES_COMPARED])

@@ -49,8 +49,7 @@ class Details(Widget):
         return self.screen.has_class("-narrow") and not self.screen.has_class("-tall") and self.tools.can_focus
 
     def _retitle(self) -> None:
-        verdict = self.tools.verdict
-        unstable = len(verdict.tools.unstable) if verdict else 0
+        unstable = self.tools.unstable
         tools = "Tools" + f" · {unstable} unstable" * bool(unstable)
         titles = Content("Chain"), Content(tools)
         if self._are_tabs:

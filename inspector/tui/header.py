@@ -62,7 +62,8 @@ class Header(Drawing):
         self.set_interval(0.5, self.redraw)
 
     def redraw(self) -> None:
-        if self._lines(self.size.width) != self._shown:
+        if (lines := self.lines(self.size.width)) != self._shown:
+            self._shown = lines
             self.refresh()
 
     def on_click(self, event: events.Click) -> None:
@@ -70,10 +71,6 @@ class Header(Drawing):
             self.app.simulate_key("d" if self.problems and event.x > self.size.width - len(self.problems) - 8 else "s")
 
     def lines(self, width: int) -> list[Line]:
-        self._shown = self._lines(width)
-        return self._shown
-
-    def _lines(self, width: int) -> list[Line]:
         right = joined((self._state(), countdown(self.answered, self._clock())), "   ")
         room = width - length(right) - len("inspector     ")
         # The end of a path says most.

@@ -39,6 +39,7 @@ SIGNS: dict[str, list[tuple[Span, str]]] = {
         (("!", "warn"), "a failed request"),
         (("…", "dim"), "sent, and not yet answered"),
         *zip(BAR, ("tokens read from the cache", "tokens lost", "new tokens"), strict=True),
+        (("╴ ╋", "bad"), "breaks, on the scrollbar"),
         (("~", "text"), "an estimate; money is at API prices"),
     ],
     "Chain": [
@@ -50,7 +51,7 @@ SIGNS: dict[str, list[tuple[Span, str]]] = {
         (("▸", "accent"), "a fold"),
     ],
     "Tools": [
-        (("●", "bad"), "changed in that request, newest on the right"),
+        (("●", "warn"), "changed in that request, newest on the right"),
         (("chg", "dim"), "how often it has changed"),
     ],
     "Diff": [(("[-was-]", "removed"), "removed text"), (("{+now+}", "added"), "added text")],

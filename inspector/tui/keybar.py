@@ -17,20 +17,21 @@ class KeyBar(Drawing):
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
-    def _hints(self, width: int) -> list[tuple[Binding, Line]]:
+    def _shown_bindings(self) -> list[Binding]:
+        active = [each for each in self.screen.active_bindings.values() if each.binding.show]
         # A key that a pane binds too keeps the place that the screen gave it.
-        order = {each.key: n for n, each in enumerate(Binding.make_bindings(self.screen.BINDINGS), -99)}
-        active = sorted(
-            self.screen.active_bindings.values(),
-            key=lambda each: (each.node is not self.app, order.get(each.binding.key, 0)),
-        )
+        declared = [binding.key for binding in Binding.make_bindings(self.screen.BINDINGS)]
+        order = [each.binding.key for each in active if each.node is self.app] + declared
+        order = [key for key in (*order, *(each.binding.key for each in active)) if key not in _LAST] + list(_LAST)
         by_action: dict[str, Binding] = {}
-        for each in active:
-            if each.binding.show:
-                by_action.setdefault(each.binding.action, each.binding)
+        for each in sorted(active, key=lambda each: order.index(each.binding.key)):
+            by_action.setdefault(each.binding.action, each.binding)
+        return list(by_action.values())
+
+    def _hints(self, width: int) -> list[tuple[Binding, Line]]:
         hints: list[tuple[Binding, Line]] = [
             (binding, [(self.app.get_key_display(binding), "accent"), (f" {binding.description}", "dim")])
-            for binding in sorted(by_action.values(), key=lambda each: each.key in _LAST and _LAST.index(each.key) + 1)
+            for binding in self._shown_bindings()
         ]
         spare = [hint for hint in hints if hint[0].key not in _LAST]
         while spare and length(joined((line for _, line in hints), _GAP)) > width:

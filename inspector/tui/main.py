@@ -24,6 +24,8 @@ from inspector.tui.welcome import Welcome
 from inspector.tui.wording import project_of, title_of
 from inspector.watch.events import Listed, Listing, Tracked
 
+_IN_THE_LIST = ("choose", "find", "help", "back", "pane")
+
 
 class MainScreen(Screen[None]):
     """Pages are imported when they are opened, which keeps them out of the time to the first frame."""
@@ -33,7 +35,7 @@ class MainScreen(Screen[None]):
         Binding("n", "stop(1)", "next break", key_display="n/N", tooltip="Go to the next break or edit"),
         Binding("N", "stop(-1)", "previous break", show=False, tooltip="Go to the previous break or edit"),
         Binding("b", "worst", "worst", tooltip="Go to the worst break"),
-        Binding("enter", "choose", "diff", priority=True, tooltip="Show the diff"),
+        Binding("enter", "choose", "diff", priority=True, key_display="enter", tooltip="Show the diff"),
         Binding("s", "summary", "summary", tooltip="Show the summary: hit rate, causes and advice"),
         Binding("w", "what_if", "what if", tooltip="What if: try an edit on this request"),
         Binding("c", "conversations", "list", tooltip="Show the conversations"),
@@ -68,6 +70,8 @@ class MainScreen(Screen[None]):
         if (several := len(event.listings) > 1) != self.has_class("-several"):
             self.set_class(several, "-several")
             self.refresh_bindings()
+            if self.focused is self.conversations and not several:
+                self.action_back()
         self._redraw()
 
     def take_verdicts(self, event: Tracked) -> None:
@@ -132,6 +136,8 @@ class MainScreen(Screen[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "conversations":
             return self.has_class("-several")
+        if self.has_class("-listing") and action not in _IN_THE_LIST:
+            return False
         if action == "follow":
             return not self.following.is_free
         return action == "help" or not self.has_class("-empty")
@@ -145,7 +151,12 @@ class MainScreen(Screen[None]):
         self._jump(next_stop(self.requests.timeline.stops, self.requests.cursor, direction), "No break or edit")
 
     def action_worst(self) -> None:
-        self._jump(self.requests.timeline.worst(), "No break")
+        row, summary = self.requests.timeline.worst(), self.header.summary
+        if row is None and summary is not None and summary.totals.breaks:
+            # It was charged here, but made by a summarising call, which is a conversation of its own.
+            self._go_to(summary.findings[0].worst)
+        else:
+            self._jump(row, "No break")
 
     def _jump(self, row: int | None, otherwise: str) -> None:
         if row is None:
@@ -153,8 +164,8 @@ class MainScreen(Screen[None]):
         else:
             self.requests.jump(row)
 
-    def _focus_on(self, pane: Rows) -> None:
-        self.set_class(pane is self.conversations, "-listing")
+    def _focus_on(self, pane: Rows, whole_list: bool = False) -> None:
+        self.set_class(whole_list, "-listing")
         if pane.parent is self.details:
             self.details.turn_to(pane)
         self.set_focus(pane)
@@ -167,7 +178,10 @@ class MainScreen(Screen[None]):
         self._focus_on(panes[(here + step) % len(panes)])
 
     def action_conversations(self) -> None:
-        self._focus_on(self.requests if self.focused is self.conversations else self.conversations)
+        if self.has_class("-listing"):
+            self.action_back()
+        else:
+            self._focus_on(self.conversations, whole_list=True)
 
     def action_back(self) -> None:
         self._focus_on(self.requests)

@@ -31,7 +31,7 @@ class Written(NamedTuple):
 class Page(Rows):
     """The keys scroll it. Its cursor shows only on a line that was searched for."""
 
-    written = Written([[("…", "dim")]])
+    written = Written([[("Working…", "dim")]])
     _found = False
 
     @property

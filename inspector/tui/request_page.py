@@ -45,8 +45,11 @@ def _facts(verdict: Verdict) -> dict[str, str]:
     exact = verdict.lost_exactly if lost else verdict.reported
     parts = f"{tokens(read, verdict.reported)} read, {tokens(lost, exact or not lost)} lost, {tokens(new, exact)} new"
     after = f", after {verdict.boundary}" if verdict.boundary else ""
+    cost = money(verdict.cost_usd) + " at API prices" * (verdict.cost_usd is not None)
+    if verdict.loss and verdict.lost_usd:
+        cost += f", of which {money(verdict.lost_usd)} was lost"
     return facts | {
         "prompt": f"{tokens(verdict.served.prompt, request.usage is not None)} tokens: {parts}",
         "boundary": boundary_label(verdict).partition(": ")[2] + after,
-        "input": money(verdict.cost_usd) + " at API prices" * (verdict.cost_usd is not None),
+        "input": cost,
     }

@@ -37,7 +37,7 @@ def bar(parts: Bar, scale: int, width: int) -> Line:
 
 
 class RequestsPane(Rows):
-    """It posts `Rows.Moved` when the user selects another request."""
+    """Its screen gets `Rows.Moved` when the user selects another request."""
 
     caption = Content("Requests")
 

@@ -35,7 +35,7 @@ class Rows(Widget, can_focus=True):
 
     @dataclass
     class Moved(Message):
-        """The user moved the cursor or scrolled."""
+        """Tells the screen that the user moved the cursor."""
 
         pane: "Rows"
 
@@ -98,8 +98,9 @@ class Rows(Widget, can_focus=True):
         self.scroll_rows(max(min(self.top, self.cursor - margin), self.cursor + margin + 1 - self.page))
 
     def move(self, index: int, direction: int = 1) -> None:
+        # Straight to the screen and ahead of the repaint, so that what depends on the cursor is in the same frame.
+        self.screen.post_message(self.Moved(self))
         self.place(index, direction)
-        self.post_message(self.Moved(self))
 
     def jump(self, index: int) -> None:
         """Move, and centre a row that was out of sight."""

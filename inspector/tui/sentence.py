@@ -1,6 +1,6 @@
 """What the selected request did, in plain words, with the fix and the suspects."""
 
-from inspector.tracker.figures import money, tokens
+from inspector.tracker.figures import tokens
 from inspector.tracker.verdict import Verdict
 from inspector.tui.drawing import Drawing
 from inspector.tui.lines import Line, Span, spread, wrapped
@@ -16,8 +16,6 @@ def explained(verdict: Verdict, width: int) -> list[Line]:
     number = f"{sign} #{verdict.number} "
     indent = max(len(number), 6)
     sentence: Line = [(verdict.summary, "strong" if verdict.is_break else "text")]
-    if verdict.loss and verdict.lost_usd:
-        sentence.append((f" {money(verdict.lost_usd)} lost.", "bad"))
     lines = wrapped(sentence, width, (number.ljust(indent), ink))
     for lead, note in _notes(verdict):
         lines += wrapped(note, width, (f"{lead[0]} ".rjust(indent), lead[1]))
@@ -40,6 +38,7 @@ def _notes(verdict: Verdict) -> list[tuple[Span, Line]]:
 
 
 class Sentence(Drawing):
+    paper = "resting"
     verdict: Verdict | None = None
 
     def show(self, verdict: Verdict | None) -> None:

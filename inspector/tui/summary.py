@@ -108,7 +108,7 @@ def _finding(rank: int, finding: Finding, costliest: Finding, width: int) -> lis
     size, largest = next(((a, b) for a, b in zip(weight(finding), weight(costliest), strict=True) if b), (0, 1))
     share = "■" * min(max(round(SHARE_CELLS * size / largest), 1), SHARE_CELLS)
     lead = f"{rank:>2} {price_of(finding):>7} " + f"{share:{SHARE_CELLS}} " * (width >= 70) + " "
-    count = f"{counted(finding.count, 'time')}, {tokens(finding.lost_tokens, False)} tokens"
+    count = f"{counted(finding.count, 'time')}, {tokens(finding.lost_tokens, finding.exact)} tokens"
     count += f", worst at #{finding.worst.number}"
     title: Line = [(finding.title, "strong")]
     rest: list[Line]

@@ -34,7 +34,7 @@ class Timeline:
     def add(self, verdict: Verdict) -> None:
         """A verdict with a known number replaces the earlier one."""
         if (row := self.row_of.get(verdict.number)) is None:
-            if (prompt := verdict.new_prompt) is not None:
+            if (prompt := verdict.new_prompt) is not None and not self._went_unanswered(prompt):
                 self.rows.append(prompt)
             row = self.row_of[verdict.number] = len(self.rows)
             self.rows.append(verdict)
@@ -50,6 +50,12 @@ class Timeline:
         self.largest_prompt = max(self.largest_prompt, verdict.served.prompt)
         if verdict.request.counts:
             self.answered = verdict
+
+    def _went_unanswered(self, prompt: Segment) -> bool:
+        """A prompt is new again to the request that follows a failed one, but it has its divider."""
+        last = self.rows[-1] if self.rows else None
+        sent = last.new_prompt if isinstance(last, Verdict) and not last.request.counts else None
+        return sent is not None and sent.digest == prompt.digest
 
     def verdict(self, row: int) -> Verdict | None:
         found = self.rows[row] if row < len(self.rows) else None

@@ -54,15 +54,16 @@ class ToolsPane(Rows):
             return [self._in_a_line(verdict)]
         by_name = {tool.name: tool for tool in report.tools}
         names, stable = report.stable_first()
-        rows: list[Track | Line] = [verdict.system] if verdict.system else []
-        rows += [by_name[name] for name in names[:stable]]
+        tracks, unstable = [by_name[name] for name in names], names[stable:]
+        above, below = tracks[:stable], tracks[stable:]
+        if (system := verdict.system) is not None and system.size:
+            above, below = ([system, *above], below) if self._is_stable(system) else (above, [*below, system])
         can_reorder = not agent_of(verdict.request)
-        if unstable := names[stable:]:
+        line = rule([("nothing is stable" if below else "all stable", "dim")], width)
+        if above and below:
             marker = can_reorder and stable and verdict.served.route.rules.kind == "marker"
-            rows.append(rule([("stable up to here" + ": marker goes here" * bool(marker), "accent")], width, "accent"))
-            rows += [by_name[name] for name in unstable]
-        else:
-            rows.append(rule([("all stable", "dim")], width))
+            line = rule([("stable up to here" + ": marker goes here" * bool(marker), "accent")], width, "accent")
+        rows: list[Track | Line] = [*above, line, *below]
         notes = [f"The name {name} is sent more than once." for name in report.duplicates]
         if behind := stable - report.stable_prefix:
             ahead = f"{unstable[0]} is sent ahead of {counted(behind, 'stable tool')}"
@@ -84,10 +85,14 @@ class ToolsPane(Rows):
         return self.verdict is None or track.is_stable(self.verdict.tools.request, self.verdict.tools.window)
 
     def _state(self, track: Track) -> Line:
-        return [("stable", "good")] if self._is_stable(track) else [("unstable", "alarm")]
+        return [("stable", "good")] if self._is_stable(track) else [("unstable", "warn")]
 
     def _label(self, track: Track) -> str:
         return "(system)" if self.verdict and track is self.verdict.system else track.name
+
+    @property
+    def unstable(self) -> int:
+        return sum(isinstance(row, Track) and not self._is_stable(row) for row in self._rows)
 
     @property
     def track(self) -> Track | None:
@@ -122,12 +127,12 @@ class ToolsPane(Rows):
         ago = None if track.last_change is None else request - track.last_change
         recent = track.strip(request, columns.width("recent"))
         cells: dict[str, Line] = {
-            "tool": [(self._label(track), "text" if self._is_stable(track) else "alarm")],
+            "tool": [(self._label(track), "text" if self._is_stable(track) else "strong")],
             "digest": [(short(track.digest), "dim")],
             "size": [(f"{tokens(track.size)}B", "dim")],
             "chg": [(str(track.changes), "warn" if track.changes else "dim")],
             "last": [("–", "faint") if ago is None else (f"{ago} ago" if ago else "now", "text")],
-            "recent": [("●", "bad") if changed else ("·", "dim") for changed in recent],
+            "recent": [("●", "warn") if changed else ("·", "dim") for changed in recent],
             "state": self._state(track),
         }
         return columns.row(cells)

@@ -63,7 +63,9 @@ def price_of(loss: Verdict | Finding | Totals) -> str:
         return money(loss.lost_usd)
     if loss.lost_seconds:
         return duration(loss.lost_seconds)
-    return tokens(loss.lost_tokens, isinstance(loss, Verdict) and loss.lost_exactly)
+    if isinstance(loss, Totals):
+        return tokens(loss.lost_tokens, not loss.lost_estimated)
+    return tokens(loss.lost_tokens, loss.exact if isinstance(loss, Finding) else loss.lost_exactly)
 
 
 def sign_of(verdict: Verdict) -> Span:

@@ -1,0 +1,99 @@
+"""Run the live app on logs that a test writes, and read its screen as text."""
+
+import shutil
+import time
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from inspector.tracker.rules import RuleBook
+from inspector.tui.app import InspectorApp
+from inspector.tui.page import Page, PageScreen
+
+SAMPLES = Path(__file__).parents[2] / "sample_sessions"
+PATIENCE = 30
+SECONDS_LATER = 79
+
+
+def logs_folder(*samples):
+    """`~/logs`, which the screen shows by that name wherever the home folder is."""
+    folder = Path.home() / "logs"
+    folder.mkdir(exist_ok=True)
+    for sample in samples:
+        shutil.copy(SAMPLES / f"{sample}.jsonl", folder)
+    return folder
+
+
+def app_on(*paths, theme="dark", window=5, **options):
+    """Its clock stands a little after the open conversation's last request."""
+
+    def clock():
+        answered = app.main.header.answered
+        return (answered.request.time or 0) + SECONDS_LATER if answered else 0
+
+    app = InspectorApp(paths, rules=RuleBook(), window=window, **{"clock": clock, **options})
+    app.theme = theme
+    return app
+
+
+def text_of(app):
+    return "\n".join(strip.text for strip in app.screen._compositor.render_strips())
+
+
+async def until(pilot, condition):
+    deadline = time.monotonic() + PATIENCE
+    await pilot.pause()
+    while not condition():
+        assert time.monotonic() < deadline, text_of(pilot.app)
+        await pilot.pause()
+    await pilot.pause()
+
+
+async def shows(pilot, *texts):
+    await until(pilot, lambda: all(text in text_of(pilot.app) for text in texts))
+
+
+async def loaded(pilot):
+    main = pilot.app.main
+
+    def is_whole():
+        summary, progress, titles = main.header.summary, main.header.progress, main.conversations.listings
+        agree = summary and summary.totals.requests == len(main.requests.timeline.row_of)
+        return agree and progress.done == progress.total and all(each.title for each in titles)
+
+    await until(pilot, is_whole)
+
+
+async def press(pilot, keys):
+    """Keys, separated by spaces. It waits for each page and search that they start."""
+    app = pilot.app
+
+    def is_settled():
+        is_written = not isinstance(app.screen, PageScreen) or app.screen.page.written is not Page.written
+        return is_written and all(worker.is_finished for worker in app.workers)
+
+    for key in keys.split():
+        await pilot.press(key)
+        await until(pilot, is_settled)
+
+
+@asynccontextmanager
+async def watching(*paths, size=(120, 36), wait=True, **options):
+    async with app_on(*paths, **options).run_test(size=size, notifications=True) as pilot:
+        if wait:
+            await loaded(pilot)
+        yield pilot
+
+
+def log_file(content, name="run.jsonl"):
+    path = logs_folder() / name
+    path.write_bytes(content)
+    return path
+
+
+def append(path, content):
+    with path.open("ab") as file:
+        file.write(content)
+
+
+def selected(pilot):
+    return pilot.app.main.sentence.verdict.number
