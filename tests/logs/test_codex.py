@@ -8,6 +8,7 @@ from inspector.logs.lines import zstd
 from inspector.logs.log import Log
 from inspector.logs.texts import load_text
 from tests.builders import START, prose
+from tests.logs.test_pi import edits, read
 
 MAIN, CHILD, REVERT = (f"01a2d37a-{n}000-7000-8000-000000000000" for n in "258")
 OLD_TURN, NEW_TURN = (f"01a2d37a-{n}000-7000-8000-000000000000" for n in "36")
@@ -72,17 +73,6 @@ def write(folder, records, name=MAIN, first=0):
             at = each.get("timestamp", at + 2)
             print(json.dumps({"timestamp": at, "ordinal": ordinal} | each), file=file)
     return path
-
-
-def read(*paths):
-    log = Log(identify(str(path)) for path in paths)
-    verdicts = list(log.read(final=True))
-    assert log.problems == []
-    return verdicts
-
-
-def edits(verdicts):
-    return " ".join(verdict.edit for verdict in verdicts)
 
 
 def sent(verdict):
