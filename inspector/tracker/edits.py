@@ -156,7 +156,9 @@ def _kind(run: _Run, went: set[bytes], came: set[bytes]) -> EditKind:
     if all(_identity(node) in came for node in run.removed):
         return "move"
     if run.following is None:
-        return "rewrite" if run.added and run.anchor.prompt is None else "rewind"
+        # An opening prompt that changed before any reply has no earlier point to go back to.
+        unanswered = run.anchor.prompt is None and all(node.segment.role != "assistant" for node in run.removed)
+        return "rewrite" if run.added and unanswered and not _follows_a_reply(run.anchor) else "rewind"
     return "rewrite" if run.added else "delete"
 
 

@@ -163,3 +163,8 @@ def test_a_last_result_that_comes_back_pruned_is_a_rewrite():
     before = [*said("a"), *tool_turn("one")]
     verdict = last(body(before), body([*said("a"), *tool_turn("one", tokens=5), *tool_turn("two")]))
     assert (verdict.edit, verdict.change.nature, len(verdict.edits[0].added)) == ("rewrite", "pruned result", 1)
+
+
+def test_a_rewind_in_a_history_without_a_typed_prompt():
+    opening = [{"role": "user", "content": [REMINDER]}, *tool_turn("one")]
+    assert last(body([*opening, *tool_turn("two")]), body([*opening, *tool_turn("other")])).edit == "rewind"
