@@ -1,6 +1,7 @@
 """Which files are logs, and which of them belong together."""
 
 import math
+import os
 import time
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -20,6 +21,8 @@ Files = tuple[LogFile, ...]
 class _Identity(NamedTuple):
     file: LogFile | None
     instead: str = ""
+    folder_changed_ns: int | None = None
+    """A fork's parent may be looked for among the files beside it, so its names hold only while those are the same."""
 
 
 class Catalog:
@@ -92,9 +95,11 @@ class Catalog:
 
     def _identify(self, path: str, stamp: Stamp) -> None:
         found = self._index.get(path, "format", stamp, _Identity)
-        if found is None:
+        folder = self.tree.folders.get(path.rpartition(os.sep)[0])
+        changed_ns = folder.changed_ns if folder and folder.settled else None
+        if found is None or (found.file and found.file.header.names and found.folder_changed_ns != (changed_ns or 0)):
             try:
-                found = _Identity(_as_stored(identify(path)))
+                found = _Identity(_as_stored(identify(path)), folder_changed_ns=changed_ns)
             except NotALog as error:
                 found = _Identity(None, str(error))
             except OSError as error:

@@ -46,7 +46,7 @@ class Changes:
         self._next_sweep = now + _SWEEP_SECONDS
         self._listen()
         tree, count = self._tree, _SWEPT_WITHOUT_EVENTS if self._failed else _SWEPT
-        self._unswept = self._unswept or [*tree.files, *tree.folders, *tree.roots]
+        self._unswept = self._unswept or [*tree.files, *tree.folders, *tree.errors, *tree.roots]
         swept = self._unswept[-count:]
         del self._unswept[-count:]
         return [*self._active, *map(os.path.dirname, self._active), *islice(tree.roots, _ROOTS_POLLED), *swept]

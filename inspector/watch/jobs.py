@@ -124,7 +124,8 @@ def _read(job: Job, on_progress: OnProgress) -> Outcome:
     verdicts = _verdicts(job, log, outcome, on_progress)
     if kind == "rows":
         labels = {file.path: label for file, label in zip(job.files, job.labels, strict=True)}
-        outcome.packed_rows = zlib.compress(_rows(verdicts, labels), 1)
+        rows = _rows(verdicts, labels)
+        outcome.packed_rows, outcome.requests = zlib.compress(rows, 1), rows.count(b"\n")
     else:
         summariser = Summariser(log.tracker)
         for verdict in verdicts:
@@ -132,6 +133,7 @@ def _read(job: Job, on_progress: OnProgress) -> Outcome:
             if kind == "violations":
                 outcome.violations += [(verdict.request.source, each) for each in violations(verdict, log.tracker.memo)]
         outcome.summaries = summariser.summaries(advise=kind == "summaries")
+        outcome.requests = sum(summary.totals.requests for summary in outcome.summaries)
         outcome.cold = summariser.from_cold() if kind == "comparison" else None
     outcome.problems, outcome.problem_count = log.problems, log.problem_count
     return outcome
@@ -144,7 +146,6 @@ def _verdicts(job: Job, log: Log, outcome: Outcome, on_progress: OnProgress) -> 
         if time is not None and time < outcome.earliest:
             outcome.earliest = time
         if since is None or time is None or time >= since:
-            outcome.requests += not verdict.served.request.pending
             yield verdict
         # A packed file gives more bytes than its size.
         if not count % _REQUESTS_A_STEP and (done := min(log.bytes_read, job.size)) > told:

@@ -61,7 +61,7 @@ class Tree:
 
     def _nearest_known(self, path: str) -> str:
         known = path
-        while known not in self.files and known not in self.folders and known not in self.roots:
+        while not (known in self.files or known in self.folders or known in self.roots or known in self.errors):
             if (parent := os.path.dirname(known)) == known:
                 return next(iter(self.roots))
             known = parent

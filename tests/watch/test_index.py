@@ -57,6 +57,16 @@ def test_only_a_changed_file_is_read_again(capsys, logs, reads, monkeypatch):
     assert answers(capsys, logs) != first and reads == ["c.jsonl"] * 2
 
 
+def test_linked_files_are_identified_again_when_another_comes_beside_them(capsys, logs, monkeypatch):
+    run(capsys, "report", logs)
+    before, names, identify = logs.stat().st_ctime_ns, [], catalog.identify
+    while logs.stat().st_ctime_ns == before:
+        save(logs / "new", b"").unlink()
+    monkeypatch.setattr(catalog, "identify", lambda path: names.append(path[-7:]) or identify(path))
+    run(capsys, "report", logs)
+    assert names == ["c.jsonl"]
+
+
 def test_a_warm_report_does_not_load_the_prices(capsys, logs):
     script = "import sys; from inspector.watch import tree; from inspector.cli import main; tree.CLOCK_TICK_NS = -1;"
     script += "main(sys.argv[1:]); sys.exit('genai_prices' in sys.modules)"

@@ -104,6 +104,16 @@ def test_a_file_appears_grows_shrinks_is_replaced_and_goes(tmp_path, watch, eith
     screen.until(lambda: not screen.verdicts)
 
 
+def test_a_log_below_a_link_loop_and_beside_a_pipe_is_followed(tmp_path, watch):
+    (tmp_path / "loop").symlink_to(tmp_path)
+    os.mkfifo(tmp_path / "pipe.jsonl")
+    screen = watch(tmp_path)
+    screen.lists()
+    save(tmp_path / "loop" / "run.jsonl", turns(2))
+    screen.shows("run.jsonl", 2)
+    screen.lists(2)
+
+
 def test_half_a_line_waits_and_a_damaged_one_is_told(tmp_path, watch):
     last = turns(2, first=2)
     path = save(tmp_path / "run.jsonl", turns(1) + b"garbage\n" + last[:500])
