@@ -1,4 +1,3 @@
-import asyncio
 import signal
 import tempfile
 
@@ -10,6 +9,7 @@ from inspector.logs.log import Log
 from inspector.tui.demo import TICK, DemoApp
 from inspector.tui.demo_playback import Playback, samples_folder
 from inspector.tui.whatif import WhatIfScreen
+from tests.tui.driving import until
 
 SAMPLE = samples_folder() / "demo.jsonl"
 LATER = 1_800_000_000
@@ -43,10 +43,6 @@ def test_stepping_past_the_end_writes_nothing(tmp_path):
 class SteppedDemo(DemoApp):
     """Its clock moves only when the test says so."""
 
-    def __init__(self, folder):
-        super().__init__(folder)
-        self.watched = asyncio.Event()
-
     def tick(self):
         pass
 
@@ -54,33 +50,29 @@ class SteppedDemo(DemoApp):
         for _ in range(round(seconds / TICK)):
             super().tick()
 
-    def on_watched(self):
-        self.watched.set()
 
-    async def until_request(self, number):
-        async with asyncio.timeout(20):
-            while (selected := self.main.requests.selected) is None or selected.number != number:
-                self.watched.clear()
-                await self.watched.wait()
+async def until_request(pilot, number):
+    requests = pilot.app.main.requests
+    await until(pilot, lambda: requests.selected and requests.selected.number == number)
 
 
 async def test_the_demo_plays_pauses_steps_and_waits_for_a_what_if(tmp_path):
     app = SteppedDemo(tmp_path)
     async with app.run_test(size=(80, 24)) as pilot:
-        await app.until_request(1)
+        await until_request(pilot, 1)
         app.let_pass(5)
-        await app.until_request(2)
+        await until_request(pilot, 2)
         await pilot.press("space")
         app.let_pass(60)
         assert (app.playback.played, app.note.split()[-1]) == (3, "paused")
         await pilot.press("full_stop")
-        await app.until_request(3)
+        await until_request(pilot, 3)
         await pilot.press("space", "w")
         app.let_pass(60)
         assert isinstance(app.screen, WhatIfScreen) and app.playback.played == 4
         await pilot.press("escape")
         app.let_pass(120)
-        await app.until_request(20)
+        await until_request(pilot, 20)
         assert app.note.startswith("demo over")
 
 
