@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-AGENT_SETTINGS = ("CLAUDE_", "CODEX_", "PI_", "OMP_", "XDG_", "ANTHROPIC_", "OPENAI_", "INSPECTOR_", "TEXTUAL")
+AGENT_SETTINGS = ("CLAUDE_", "CODEX_", "PI_", "OMP_", "XDG_", "ANTHROPIC_", "OPENAI_", "INSPECTOR_", "TEXTUAL_THEME")
 
 
 @pytest.fixture(autouse=True)

@@ -88,6 +88,8 @@ def _finite(literal: str) -> float | None:
 
 def records_of(line: bytes) -> list[dict[str, Any]]:
     """The objects on a line, decoded whole; none if it is damaged."""
+    if b"{" not in line:
+        return []
     try:
         try:
             values = [msgspec.json.decode(line)]

@@ -74,7 +74,9 @@ class CacheModel:
                 distance = (previous.ruler if previous and offset <= same else ruler).uncertainty(offset)
                 # A marker cache reads up to an entry and nowhere else, so a nearby read can only be that entry.
                 error = max(distance, predicted / 2 if node else 0) * _ESTIMATE_ERROR
-                as_predicted = abs(read - predicted) <= error + rules.step - 1
+                # What is not logged may lie in the head or in the first message, so any smaller read can be the head.
+                unlogged_head = node is ROOT and read < predicted
+                as_predicted = unlogged_head or abs(read - predicted) <= error + rules.step - 1
                 if as_predicted and rules.step == 1:
                     ruler = ruler.corrected(offset, read)
         # Positional, since keywords would double the cost of making it.

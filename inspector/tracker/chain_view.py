@@ -18,7 +18,7 @@ SHORTEST_FOLD = 3
 RowKind = Literal["kept", "rekeyed", "changed", "inserted", "appended", "deleted", "unlogged", "divergence", "boundary"]
 
 
-class ChainRow(Struct, frozen=True):
+class ChainRow(Struct, frozen=True, gc=False):
     kind: RowKind
     """`kept` has its old key; `rekeyed` is the same content under a new key."""
     now: Node | None = None

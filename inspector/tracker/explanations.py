@@ -5,7 +5,7 @@ from typing import NamedTuple
 from inspector.tracker.causes import Cause, Evidence, invalidating_settings, marked_only_throwaways
 from inspector.tracker.changes import Change, Nature
 from inspector.tracker.edits import Edit, count_messages
-from inspector.tracker.figures import counted, duration, tokens
+from inspector.tracker.figures import counted, duration
 from inspector.tracker.request import Request
 
 CLAUDE_CODE = "Claude Code"
@@ -191,7 +191,7 @@ def _unseen(evidence: Evidence, reported: bool) -> Explanation:
         ruled_out.append(f"expiry after {duration(idle)}")
     if not evidence.edits:
         ruled_out.append("an edit of the logged history" if hidden else "an edit")
-    beyond = f" beyond what the edit explains ({tokens(evidence.predicted_loss, False)})" * bool(evidence.edits)
-    what = f"The cache missed{where}{beyond} for no reason that the log shows (ruled out: {', '.join(ruled_out)})"
+    reason = "by more than the edit explains" if evidence.edits else "for no reason that the log shows"
+    what = f"The cache missed{where} {reason} (ruled out: {', '.join(ruled_out)})"
     fix = fix or "Nothing to fix in the request: providers also miss through routing and eviction."
     return Explanation(UNEXPLAINED, what, fix)

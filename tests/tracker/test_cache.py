@@ -4,7 +4,10 @@ import random
 
 import pytest
 
-from inspector.tracker import InvalidRules, RuleBook, Tracker
+from inspector.tracker import InvalidRules, MessageBuilder, RuleBook, Tracker
+from inspector.tracker.history import History
+from inspector.tracker.prefix import NOT_LOGGED
+from inspector.tracker.request import Request, Thread, Usage
 from tests.builders import ANTHROPIC, MARK, START, body, prose, said, text, tool, tool_turn, usage
 
 HOUR = MARK | {"ttl": "1h"}
@@ -231,3 +234,17 @@ def test_a_user_overrides_rules_and_prices():
 def test_bad_overrides_are_refused(overrides):
     with pytest.raises(InvalidRules):
         RuleBook(overrides)
+
+
+def test_a_read_after_an_edit_measures_a_head_that_is_not_logged():
+    tracker = Tracker()
+
+    def call(names, usage):
+        history = History().extend(MessageBuilder(tracker.memo, "user").content(prose(name)).done() for name in names)
+        return tracker.observe(
+            Request(NOT_LOGGED, history, "claude-opus-5", usage=usage, thread=Thread("t"), markers_logged=False)
+        )
+
+    call("abcde", Usage(40_000, 0, 40_000))
+    verdict = call("x", Usage(30_000, 16_000, 14_000))
+    assert (verdict.edit, verdict.cause, verdict.boundary) == ("compaction", None, None)
