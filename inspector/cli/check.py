@@ -81,7 +81,8 @@ def run(args: argparse.Namespace) -> int:
         found.doubt_unrecognised()
         outcomes = list(found.outcomes(found.logs, task))
     whole = overview([summary for outcome in outcomes for summary in outcome.summaries])
-    violations = sorted((each for outcome in outcomes for each in outcome.violations), key=lambda each: each[0] or ())
+    violations = [each for outcome in outcomes for each in outcome.violations]
+    violations.sort(key=lambda each: (each[0].path, each[0].line) if each[0] else ())
     counts, allowed = Counter(violation.kind for _, violation in violations), dict(args.allow)
     exceeded = {kind: count for kind, count in counts.items() if count > allowed.get(kind, 0)}
     failures = [
@@ -117,8 +118,8 @@ def _described(source: "Source | None", violation: "Violation") -> Iterator[str]
 
 
 def _over_budget(totals: "Totals", min_hit_rate: float | None, max_lost_tokens: int | None) -> Iterator[str]:
-    about = "~" * bool(totals.estimated)
+    about, roughly = "~" * bool(totals.estimated), "~" * bool(totals.lost_estimated)
     if min_hit_rate is not None and (totals.hit_rate or 0) < min_hit_rate:
         yield f"a hit rate of {about}{totals.hit_rate or 0:.2%} (at least {min_hit_rate * 100:g}% wanted)"
     if max_lost_tokens is not None and totals.lost_tokens > max_lost_tokens:
-        yield f"{about}{totals.lost_tokens:,} tokens lost ({max_lost_tokens:,} allowed)"
+        yield f"{roughly}{totals.lost_tokens:,} tokens lost ({max_lost_tokens:,} allowed)"

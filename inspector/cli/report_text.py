@@ -93,7 +93,7 @@ class Report:
         is_measured = totals.cost_usd is not None or totals.seconds
         if not findings:
             return Text.assemble(("✓ No breaks.", "bold green"), f" {whole} {of_what}." if is_measured else "")
-        exact = all(map(self._is_exact, findings))
+        exact = not totals.lost_estimated
         breaks = Text(
             f"✕ {counted(totals.breaks, 'break')} lost {tokens(totals.lost_tokens, exact)} tokens", "bold red"
         )
@@ -118,7 +118,7 @@ class Report:
             return []
         lines = [Text(), self._columns(Text("Causes, costliest first", "bold"), "times", "tokens", "lost", "dim")]
         for rank, finding in enumerate(findings[:listed], 1):
-            exact = self._is_exact(finding)
+            exact = finding.exact
             title = Text.assemble((f"{rank:>2} ", "dim"), (visible(finding.title), "bold" * (rank <= explained)))
             price = self._price(finding.lost_usd, finding.lost_seconds, exact)
             lines.append(self._columns(title, f"{finding.count:,}", tokens(finding.lost_tokens, exact), price))
@@ -170,9 +170,6 @@ class Report:
             said = Text.assemble((f"Saves {saving}: ", "bold green"), f"{visible(each.action)}. ", (each.caveat, "dim"))
             lines += self._hung(Text(" → "), said)
         return lines
-
-    def _is_exact(self, finding: Finding) -> bool:
-        return self._exact and finding.cause != "edit"
 
     def _price(self, dollars: float | None, seconds: float | None, exact: bool) -> str:
         if dollars is None and not seconds:

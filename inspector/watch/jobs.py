@@ -159,7 +159,8 @@ def _rows(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:
     lines: dict[tuple[str, int], bytes] = {}
     for verdict in verdicts:
         source = verdict.served.request.source
-        lines[verdict.conversation, verdict.number] = msgspec.json.encode(row(verdict, source and labels[source.path]))
+        label = labels[source.path] if source else None
+        lines[verdict.conversation, verdict.number] = msgspec.json.encode(row(verdict, label))
     return b"\n".join([*(line if line.isascii() else _escaped(line) for line in lines.values()), b""])
 
 
