@@ -13,7 +13,7 @@ from inspector.tui.lines import Line, Span, fitted, length, rule
 from inspector.tui.rows import Rows
 from inspector.tui.table import Column, table
 from inspector.tui.themes import Ink, Paper
-from inspector.tui.wording import key_of, name_of
+from inspector.tui.wording import key_of, name_of, preview_of
 
 COLUMNS = (
     Column("segment", 22, stretch=999),
@@ -68,8 +68,8 @@ class ChainPane(Rows):
         self.place(self.count if target is None else target)
         # Both lines show if they fit, with the cursor.
         first = min(lines.values(), default=self.cursor)
-        top = min(first - 1, self.cursor - self.page // 3)
-        self.scroll_rows(max(top, self.cursor + 1 - self.page))
+        top = self.cursor - max(self.page // 3, min(3, self.page - 1))
+        self.scroll_rows(min(first - 1, top) if self.cursor - first + 2 < self.page else top)
 
     @property
     def segment_index(self) -> int | None:
@@ -114,7 +114,8 @@ class ChainPane(Rows):
     def searchable(self, index: int) -> str:
         row = self.rows[index]
         node = row.now or row.was
-        return f"{super().searchable(index)} {node.segment.preview if node else ''}"
+        about = f"{node.place} {name_of(node.segment)} {node.segment.preview}" if node else ""
+        return f"{row.label} {about} {key_of(row.was)} {key_of(row.now)}"
 
     def action_choose(self) -> None:
         if not self.rows or (node := (row := self.rows[self.cursor]).now or row.was) is None:
@@ -132,10 +133,20 @@ class ChainPane(Rows):
         titles: dict[str, Line] = {"segment": [("  segment", "dim")], "keys": [("key before   key now", "dim")]}
         return [table(COLUMNS, width).heading(titles)]
 
+    def _boundary_at(self, index: int) -> str | None:
+        """Its label, on its own row or, with an arrow, on the edge beyond which it has scrolled."""
+        if self.rows[index].kind == "boundary":
+            return self.rows[index].label
+        last = self.top + self.page - 1
+        if index not in (self.top, last) or index == self.cursor or self.rows[index].kind == "divergence":
+            return None
+        beyond, arrow = (self.rows[:index], "↑") if index == self.top else (self.rows[index + 1 :], "↓")
+        return next((f"{arrow} {row.label}" for row in beyond if row.kind == "boundary"), None)
+
     def draw(self, index: int, width: int) -> Line:
         row = self.rows[index]
-        if row.kind == "boundary":
-            return rule([(row.label, "accent")], width, "accent", "━")
+        if (boundary := self._boundary_at(index)) is not None:
+            return rule([(boundary, "accent")], width, "accent", "━")
         if row.kind == "divergence":
             return rule([(row.label, "warn")], width, "warn", "╌")
         columns = table(COLUMNS, width)
@@ -164,7 +175,7 @@ def _label(row: ChainRow, digits: int, width: int) -> Line:
         line += [(f"{'▸':>{digits}} ", "accent"), (row.label, ink)]
     else:
         line += [(f"{node.position:>{digits}} ", "dim"), (name_of(node.segment), ink)]
-    preview = "" if row.folded or node.segment.part == "tools" else node.segment.preview
+    preview = "" if row.folded or node.segment.part == "tools" else preview_of(node.segment)
     room = width - length(line) - 2
     return [*line, (f"  {preview}", "dim")] if preview and room >= SHORTEST_PREVIEW else line
 

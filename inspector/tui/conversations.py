@@ -17,8 +17,8 @@ from inspector.watch.events import Listing
 SOURCES_COMPARED = 50
 COLUMNS = (
     Column("title", 16, stretch=999),
-    Column("agent", 11, spare=2),
-    Column("active", 12, spare=3),
+    Column("agent", 11, spare=1, least_width=48),
+    Column("active", 12, spare=2, least_width=66),
     Column("hit", 4, right=True),
     Column("✕", 3, right=True),
 )

@@ -14,6 +14,7 @@ from inspector.watch.events import Progressed
 
 PROGRESS_CELLS = 10
 LAST_MINUTE = 60
+DAY = 86_400
 # A request from further in the future than this shows that its clock is not ours.
 CLOCK_SKEW = 60
 
@@ -34,8 +35,9 @@ def countdown(verdict: Verdict | None, now: float) -> Line:
     if verdict is None or verdict.expires_at is None or now < (verdict.request.time or 0) - CLOCK_SKEW:
         return []
     if (left := verdict.expires_at - now) <= 0:
-        # Whole minutes, so that an idle screen is seldom redrawn.
-        return [("cache expired" + f" {duration(-left // 60 * 60)} ago" * (-left >= 60), "dim")]
+        # Whole minutes or days, so that an idle screen is seldom redrawn.
+        step = DAY if -left >= DAY else 60
+        return [("cache expired" + f" {duration(-left // step * step)} ago" * (-left >= step), "dim")]
     minutes, seconds = divmod(int(left), 60)
     at_risk = f", {money(verdict.at_risk_usd)} at risk" if verdict.at_risk_usd else ""
     clock = f"{minutes}:{seconds:02}" if minutes <= 60 else duration(left)
@@ -85,7 +87,7 @@ class Header(Drawing):
             cells = PROGRESS_CELLS * done // total
             bar: Line = [("━" * cells, "accent"), ("─" * (PROGRESS_CELLS - cells), "faint")]
             return [("reading ", "dim"), *bar, (f" {percent(done / total):>3}", "dim")]
-        return [("● live", "good")] if self.following else [("○ held", "warn")]
+        return [("● live", "good")] if self.following else [("○ held", "warn"), (" (f)", "dim")]
 
     def _health(self, width: int) -> Line:
         if (summary := self.summary) is None:

@@ -18,14 +18,15 @@ class KeyBar(Drawing):
         self.screen.bindings_updated_signal.subscribe(self, lambda _: self.refresh())
 
     def _shown_bindings(self) -> list[Binding]:
-        active = [each for each in self.screen.active_bindings.values() if each.binding.show]
-        # A key that a pane binds too keeps the place that the screen gave it.
-        declared = [binding.key for binding in Binding.make_bindings(self.screen.BINDINGS)]
-        order = [each.binding.key for each in active if each.node is self.app] + declared
-        order = [key for key in (*order, *(each.binding.key for each in active)) if key not in _LAST] + list(_LAST)
+        active = self.screen.active_bindings
+        # A key that a pane binds too keeps the place and the words that the screen gave it.
+        declared = [each for each in Binding.make_bindings(self.screen.BINDINGS) if each.key in active]
+        of_app = [each.binding for each in active.values() if each.node is self.app]
+        bindings = [*of_app, *declared, *(each.binding for each in active.values())]
         by_action: dict[str, Binding] = {}
-        for each in sorted(active, key=lambda each: order.index(each.binding.key)):
-            by_action.setdefault(each.binding.action, each.binding)
+        for binding in sorted(bindings, key=lambda each: _LAST.index(each.key) if each.key in _LAST else -1):
+            if binding.show and active[binding.key].binding.action == binding.action:
+                by_action.setdefault(binding.action, binding)
         return list(by_action.values())
 
     def _hints(self, width: int) -> list[tuple[Binding, Line]]:

@@ -32,10 +32,10 @@ class MainScreen(Screen[None]):
 
     AUTO_FOCUS = None
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "stop(1)", "next break", key_display="n/N", tooltip="Go to the next break or edit"),
+        Binding("n", "stop(1)", "breaks", key_display="n/N", tooltip="Go to the next break or edit"),
         Binding("N", "stop(-1)", "previous break", show=False, tooltip="Go to the previous break or edit"),
         Binding("b", "worst", "worst", tooltip="Go to the worst break"),
-        Binding("enter", "choose", "diff", priority=True, key_display="enter", tooltip="Show the diff"),
+        Binding("enter", "choose", "diff", key_display="enter"),
         Binding("s", "summary", "summary", tooltip="Show the summary: hit rate, causes and advice"),
         Binding("w", "what_if", "what if", tooltip="What if: try an edit on this request"),
         Binding("c", "conversations", "list", tooltip="Show the conversations"),

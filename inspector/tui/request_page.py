@@ -8,7 +8,7 @@ from inspector.tui.diff import DiffScreen, stops_of
 from inspector.tui.lines import Line, rule, wrapped
 from inspector.tui.page import Written
 from inspector.tui.sentence import explained
-from inspector.tui.wording import home_relative, local_time
+from inspector.tui.wording import diagnosis_of, home_relative, local_time
 
 
 class RequestScreen(DiffScreen):
@@ -37,6 +37,7 @@ def _facts(verdict: Verdict) -> dict[str, str]:
         "sent": local_time(request.time, "%Y-%m-%d %H:%M:%S") + idle,
         "model": request.model + f" at {request.host}" * bool(request.host),
         "log": f"{home_relative(source.path)}:{source.line}" if source else "",
+        "provider": diagnosis_of(request.diagnosis) if request.diagnosis else "",
         "edits": ", ".join(f"{edit.kind} at {edit.at}" for edit in verdict.edits),
     }
     if request.failed:

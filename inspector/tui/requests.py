@@ -14,7 +14,7 @@ from inspector.tui.lines import Line, Span, joined, rule
 from inspector.tui.rows import Rows
 from inspector.tui.table import Column, Table, table
 from inspector.tui.timeline import Timeline
-from inspector.tui.wording import hit_rate_of, key_of, local_time, name_of, price_of, sign_of
+from inspector.tui.wording import hit_rate_of, key_of, local_time, name_of, preview_of, price_of, sign_of
 
 BAR: tuple[Span, ...] = (("━", "good"), ("■", "bad"), ("┄", "dim"))
 COLUMNS = (
@@ -97,7 +97,7 @@ class RequestsPane(Rows):
     def draw(self, index: int, width: int) -> Line:
         verdict = self.timeline.rows[index]
         if not isinstance(verdict, Verdict):
-            return rule([(f"“{verdict.preview}”", "dim")], width)
+            return rule([(f"“{preview_of(verdict)}”", "dim")], width)
         columns, served, request = self._table(width), verdict.served, verdict.request
         sign, state = sign_of(verdict)
         cells: dict[str, Line] = {

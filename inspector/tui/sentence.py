@@ -4,9 +4,9 @@ from inspector.tracker.figures import tokens
 from inspector.tracker.verdict import Verdict
 from inspector.tui.drawing import Drawing
 from inspector.tui.lines import Line, Span, spread, wrapped
-from inspector.tui.wording import sign_of
+from inspector.tui.wording import diagnosis_of, sign_of
 
-_MORE: Line = [("… enter for more", "accent")]
+_MORE: Line = [("enter for more", "accent")]
 
 
 def explained(verdict: Verdict, width: int) -> list[Line]:
@@ -31,9 +31,8 @@ def _notes(verdict: Verdict) -> list[tuple[Span, Line]]:
         notes.append((("?", "warn"), [(f"The edit does not account for {beyond} of those tokens.", "dim")]))
     if verdict.suspects:
         notes.append((("?", "warn"), [("Suspects: ", "warn"), (f"{'; '.join(verdict.suspects)}.", "dim")]))
-    if verdict.loss and (diagnosis := verdict.request.diagnosis):
-        missed = f", {tokens(diagnosis.tokens)} tokens missed" if diagnosis.tokens else ""
-        notes.append((("»", "accent"), [("The provider says: ", "dim"), (f"{diagnosis.reason}{missed}.", "text")]))
+    if verdict.cause not in (None, "reported") and (diagnosis := verdict.request.diagnosis):
+        notes.append((("»", "accent"), [("The provider says: ", "dim"), (f"{diagnosis_of(diagnosis)}.", "text")]))
     return notes
 
 

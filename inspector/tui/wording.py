@@ -5,6 +5,8 @@ from pathlib import Path, PurePath
 
 from inspector.tracker.chain import Node
 from inspector.tracker.figures import duration, money, percent, tokens
+from inspector.tracker.memo import PREVIEW_BYTES
+from inspector.tracker.request import Diagnosis
 from inspector.tracker.segments import Segment
 from inspector.tracker.summary import Finding, Summary, Totals
 from inspector.tracker.verdict import Verdict
@@ -55,6 +57,14 @@ def name_of(segment: Segment) -> str:
         return "not logged"
     role = "" if segment.kind in ("tool_use", "tool_result", "thinking") else segment.role
     return " ".join(filter(None, (role, segment.kind * (segment.kind != "text"), segment.name)))
+
+
+def preview_of(segment: Segment) -> str:
+    return segment.preview + "…" * (len(segment.opening) == PREVIEW_BYTES)
+
+
+def diagnosis_of(diagnosis: Diagnosis) -> str:
+    return diagnosis.reason + (f", {tokens(diagnosis.tokens)} tokens missed" if diagnosis.tokens else "")
 
 
 def price_of(loss: Verdict | Finding | Totals) -> str:

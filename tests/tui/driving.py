@@ -10,7 +10,7 @@ from inspector.tui.app import InspectorApp
 from inspector.tui.page import Page, PageScreen
 
 SAMPLES = Path(__file__).parents[2] / "sample_sessions"
-PATIENCE = 30
+PATIENCE = 15
 SECONDS_LATER = 79
 
 

@@ -1,4 +1,5 @@
 import pytest
+from textual.events import Key
 
 from inspector.tui.chain import ChainPane
 from inspector.tui.conversations import ConversationsPane
@@ -65,6 +66,13 @@ async def test_a_conversation_is_opened_from_the_list():
         await shows(pilot, "Requests", "1 unstable", "0% hit")
         await press(pilot, "f")
         await shows(pilot, "#20")
+
+
+async def test_enter_does_not_overtake_the_key_typed_just_before_it():
+    async with watching(story()) as pilot:
+        for key in ("k", "enter"):
+            pilot.app.post_message(Key(key, None))
+        await shows(pilot, "Request #7")
 
 
 async def test_enter_opens_a_fold():
@@ -184,9 +192,8 @@ async def test_w_opens_a_what_if():
 
 async def test_suspects_and_the_providers_diagnosis_stand_beside_the_sentence():
     missed = usage(0, 4000, diagnostics={"cache_miss_reason": {"type": "tools_changed"}})
-    content = line(body("a"), usage(0, 3400), session="one") + line(body("abc"), missed, at=5, session="two")
+    content = line(body("a"), usage(0, 3400), session="one") + line(body("abc"), missed, at=500, session="two")
     async with watching(log_file(content)) as pilot:
-        await press(pilot, "enter")
         await shows(pilot, "Suspects: the session id changed", "The provider says: tools_changed")
 
 

@@ -1,0 +1,87 @@
+import pytest
+
+from tests.builders import body, line, log, usage
+from tests.tui.driving import SAMPLES, app_on, loaded, log_file, logs_folder, press, shows, text_of, watching
+
+SCENES = {
+    "wide": ("demo", (120, 36), "dark", "n"),
+    "wide-light": ("unstable-tool", (120, 36), "light", ""),
+    "widest": ("demo", (200, 50), "dark", "b"),
+    "small": ("demo", (80, 24), "dark", "n"),
+    "small-tools": ("unstable-tool", (80, 24), "light", "t"),
+    "tall": ("demo", (60, 50), "dark", "N N N"),
+    "conversations": ("demo", (80, 24), "dark", "c"),
+    "request": ("clock-in-system-prompt", (80, 24), "dark", "enter"),
+    "diff": ("unstable-tool", (80, 24), "dark", "tab tab enter"),
+    "summary": ("demo", (120, 36), "dark", "s"),
+    "help": ("healthy", (120, 36), "dark", "question_mark"),
+}
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_snapshot(snap_compare, scene):
+    sample, size, theme, keys = SCENES[scene]
+
+    async def play(pilot):
+        await loaded(pilot)
+        await press(pilot, keys)
+
+    assert snap_compare(app_on(logs_folder(sample), theme=theme), terminal_size=size, run_before=play)
+
+
+def test_snapshot_of_the_empty_state(snap_compare, home):
+    app = app_on(home / ".claude" / "projects", home / ".codex" / "sessions", project=home)
+    assert snap_compare(app, terminal_size=(80, 24), run_before=lambda pilot: shows(pilot, "Waiting"))
+
+
+@pytest.mark.parametrize("size", [(80, 24), (60, 50), (120, 36), (200, 50)])
+async def test_health_requests_sentence_and_both_lines_are_in_sight(size):
+    async with watching(logs_folder("history-edits"), size=size) as pilot:
+        await press(pilot, "n")
+        assert pilot.app.main.requests.page >= 6
+        for text in ("3 breaks", "cache warm 3:41", "paid for again", "divergence: delete", "cache boundary", "? help"):
+            assert text in " ".join(text_of(pilot.app).split())
+
+
+async def test_every_screen_survives_being_resized_to_next_to_nothing():
+    async with watching(logs_folder("demo")) as pilot:
+        for key in ("b", "enter", "s", "question_mark", "c"):
+            await press(pilot, key)
+            for size in ((30, 8), (4, 3), (120, 36)):
+                await pilot.resize_terminal(*size)
+            await press(pilot, "escape")
+        await shows(pilot, "cache boundary", "Tools")
+
+
+async def test_tools_shrink_to_a_line_that_says_how_to_get_them():
+    async with watching(SAMPLES / "claude-code") as pilot:
+        await press(pilot, "c")
+        main = pilot.app.main
+        for row, listing in enumerate(main.conversations.listings):
+            main.conversations.place(row)
+            main.conversations.action_choose()
+            await shows(pilot, listing.title[:10])
+            await loaded(pilot)
+            if main.requests.selected.request.head.tools is None:
+                break
+        assert main.details.tools.outer_size.height == 1
+        await shows(pilot, "not logged: inspector record shows them", "tools and system prompt: not logged")
+
+
+async def test_no_tools_are_not_called_unlogged():
+    async with watching(log_file(log(body("a", tools=[])))) as pilot:
+        await shows(pilot, "Tools  none sent · system prompt stable")
+
+
+async def test_no_color_leaves_the_terminal_its_colours_and_keeps_every_meaning(monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    async with watching(logs_folder("unstable-tool")) as pilot:
+        styles = [segment.style for strip in pilot.app.screen._compositor.render_strips() for segment in strip]
+        assert all(style.color.is_default and style.bgcolor.is_default for style in styles if style)
+        await shows(pilot, "▌✕", "■", "unstable", "≠")
+
+
+async def test_a_boundary_far_from_the_divergence_stays_in_sight():
+    path = log_file(line(body("abcdefghijk"), usage(0, 6600)) + line(body("abcdefghXjk"), usage(0, 6600), at=5))
+    async with watching(path, size=(80, 24)) as pilot:
+        await shows(pilot, "↑ cache boundary: nothing read", "divergence: rewrite")
