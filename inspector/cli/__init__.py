@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from inspector import __version__
 from inspector.cli.errors import UsageError
@@ -20,13 +21,21 @@ inspector report --help        the options of one command
 """
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It may quote a file's name, which a shell's wildcard put among the arguments."""
+        from inspector.tracker.visible import visible
+
+        super().error(visible(message))
+
+
 def _epilog(examples: str) -> str:
     return "examples:\n" + "".join(f"  {line}\n" for line in examples.strip().splitlines())
 
 
 def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     layout = argparse.RawDescriptionHelpFormatter
-    parser = argparse.ArgumentParser("inspector", None, DESCRIPTION, _epilog(EXAMPLES), formatter_class=layout)
+    parser = _Parser("inspector", None, DESCRIPTION, _epilog(EXAMPLES), formatter_class=layout)
     parser.add_argument("--version", action="version", version=f"inspector {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in commands:
@@ -48,19 +57,33 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "watch")
-    args = _parser(words[:1] if words[0] in COMMANDS else COMMANDS).parse_args(words)
+    if sys.stdout is None:
+        return _refuse("standard output is closed")
     try:
+        args = _parser(words[:1] if words[0] in COMMANDS else COMMANDS).parse_args(words)
         status: int = args.run(args)
         sys.stdout.flush()
     except UsageError as error:
-        from inspector.tracker.visible import visible
-
-        print("inspector:", "\n".join(map(visible, str(error).split("\n"))), file=sys.stderr)
-        return 2
+        return _refuse(str(error))
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # Python flushes stdout again at exit, and would complain there.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    except OSError as error:
+        # Such as a full disk, or a working folder that was deleted.
+        _drop_unwritable_output()
+        return 141 if isinstance(error, BrokenPipeError) else _refuse(str(error))
     return status
+
+
+def _refuse(message: str) -> int:
+    from inspector.tracker.visible import visible
+
+    print("inspector:", "\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+    return 2
+
+
+def _drop_unwritable_output() -> None:
+    """Python flushes stdout again at exit, and would complain there."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

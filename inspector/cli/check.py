@@ -1,11 +1,12 @@
 """Fail when requests break the cache in a way that their author can fix: a gate for CI.
 
 It needs no usage and no network, so it works on mocked traffic.
-Exit status: 0 passed, 1 failed, 2 no requests, a damaged line or a bad call.
+Exit status: 0 passed, 1 failed, 2 nothing to compare, a damaged line or a bad call.
 """
 
 import argparse
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,13 +19,17 @@ if TYPE_CHECKING:
     from inspector.cli.reading import Reading
     from inspector.tracker.gate import Violation
     from inspector.tracker.request import Source
-    from inspector.tracker.summary import Totals
+    from inspector.tracker.summary import Summary, Totals
 
 EXAMPLES = """\
 inspector check logs/
 inspector check logs/ --allow delete:2 --allow tools
 inspector check run.jsonl --min-hit-rate 80% --max-lost-tokens 5000
 """
+
+_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
+_REQUEST_FIELD = re.compile(rb'"(messages|input|contents|message|payload)\\?"\s*:')
+_CALL_FIELD = re.compile(rb'"(request|model|sessionId)\\?"\s*:')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,8 +84,10 @@ def run(args: argparse.Namespace) -> int:
     task = Task("violations", rule_book(args).overrides, DEFAULT_WINDOW)
     with reading(args.paths) as found:
         found.doubt_unrecognised()
+        _doubt_lookalikes(found)
         outcomes = list(found.outcomes(found.logs, task))
-    whole = overview([summary for outcome in outcomes for summary in outcome.summaries])
+    summaries = [summary for outcome in outcomes for summary in outcome.summaries]
+    whole = overview(summaries)
     violations = [each for outcome in outcomes for each in outcome.violations]
     violations.sort(key=lambda each: (each[0].path, each[0].line) if each[0] else ())
     counts, allowed = Counter(violation.kind for _, violation in violations), dict(args.allow)
@@ -94,10 +101,36 @@ def run(args: argparse.Namespace) -> int:
     lines = [line for source, each in violations if each.kind in exceeded for line in _described(source, each)]
     write("".join(f"{visible(line)}\n" for line in lines))
     _insist_on_evidence(found, whole.totals)
+    if not failures and not args.min_hit_rate:
+        _insist_on_a_pair(summaries)
     checked = f"{counted(whole.totals.requests, 'request')} in {counted(whole.conversations, 'conversation')}"
+    if whole.totals.failed:
+        checked += f", except {whole.totals.failed:,} that got an HTTP error"
     excused = f"; {len(violations)} excused" if violations else ""
     write(f"Failed: {', '.join(failures)}. Checked {checked}.\n" if failures else f"Passed: {checked}{excused}.\n")
     return 1 if failures else 0
+
+
+def _doubt_lookalikes(found: "Reading") -> None:
+    """A good log must not cover for one beside it that stayed empty, or has requests in a form that is not read."""
+    from inspector.logs.lines import BUFFER, open_log
+    from inspector.logs.reader import Problem
+
+    for path in found.catalog.passed_over.keys() - {problem.path for problem in found.problems}:
+        if name := _JSON_NAME.search(path):
+            with open_log(path) as file:
+                # Without its NUL bytes, UTF-16 reads as ASCII.
+                opening = file.read(BUFFER).replace(b"\0", b"").strip()
+            if (_REQUEST_FIELD.search(opening) and _CALL_FIELD.search(opening)) if opening else name[1] != "json":
+                found.problems.append(Problem(path, 0, found.catalog.passed_over[path]))
+                found.problem_count += 1
+
+
+def _insist_on_a_pair(summaries: "list[Summary]") -> None:
+    if all(each.totals.requests - each.totals.failed < 2 for each in summaries):
+        raise UsageError(
+            "no request continues another, so nothing could be compared; for separate calls, set --min-hit-rate"
+        )
 
 
 def _insist_on_evidence(found: "Reading", totals: "Totals") -> None:
@@ -110,10 +143,10 @@ def _insist_on_evidence(found: "Reading", totals: "Totals") -> None:
 
 
 def _described(source: "Source | None", violation: "Violation") -> Iterator[str]:
-    from inspector.cli.output import short_path
+    from inspector.cli.output import clipped, short_path
 
     line = f"{short_path(source.path)}:{source.line}: " if source else ""
-    yield f"{line}{violation.kind}: {violation.what}."
+    yield f"{line}{violation.kind}: {clipped(violation.what)}."
     yield f"    Fix: {violation.fix}"
 
 

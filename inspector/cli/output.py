@@ -6,6 +6,14 @@ from pathlib import Path
 
 from inspector.tracker.visible import visible
 
+LONGEST_SENTENCE = 600
+
+
+def clipped(sentence: str) -> str:
+    """A name in a log can be of any length. The end is kept too, since it gives the place or the loss."""
+    half = LONGEST_SENTENCE // 2
+    return sentence if len(sentence) <= LONGEST_SENTENCE else f"{sentence[:half]}…{sentence[-half:]}"
+
 
 def write(text: str) -> None:
     """A character that the terminal's encoding lacks becomes a question mark."""

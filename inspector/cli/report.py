@@ -45,7 +45,7 @@ def _moment(text: str) -> float:
     try:
         if ago := re.fullmatch(r"(\d+(?:\.\d+)?)([mhdw])", text):
             return max(time.time() - float(ago[1]) * _UNIT_SECONDS[ago[2]], 0)
-        return max(datetime.fromisoformat(text).timestamp(), 0)
+        return max(datetime.fromisoformat(text).astimezone().timestamp(), 0)
     except (ValueError, OverflowError):
         raise argparse.ArgumentTypeError(f"{text!r} is not like 90m, 12h, 7d, 2w or 2026-12-01T09:00") from None
 

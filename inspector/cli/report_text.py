@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from inspector.cli.output import short_path, write
+from inspector.cli.output import clipped, short_path, write
 from inspector.logs.texts import load_text
 from inspector.tracker.advice import Advice
 from inspector.tracker.changes import excerpts, overlap
@@ -119,7 +119,9 @@ class Report:
         lines = [Text(), self._columns(Text("Causes, costliest first", "bold"), "times", "tokens", "lost", "dim")]
         for rank, finding in enumerate(findings[:listed], 1):
             exact = finding.exact
-            title = Text.assemble((f"{rank:>2} ", "dim"), (visible(finding.title), "bold" * (rank <= explained)))
+            title = Text.assemble(
+                (f"{rank:>2} ", "dim"), (visible(clipped(finding.title)), "bold" * (rank <= explained))
+            )
             price = self._price(finding.lost_usd, finding.lost_seconds, exact)
             lines.append(self._columns(title, f"{finding.count:,}", tokens(finding.lost_tokens, exact), price))
             if rank <= explained:
@@ -136,12 +138,12 @@ class Report:
         if worst.source is not None:
             place = _fitted(f"{visible(short_path(worst.source.path))}:{worst.source.line}", self._width - _HANG)
             yield _label("worst" if finding.count > 1 else "at") + Text(place, "cyan")
-        yield from self._labelled("why", Text(visible(worst.summary)))
+        yield from self._labelled("why", Text(visible(clipped(worst.summary))))
         # The rest of an edit's break is listed as unexplained, and the edit's texts do not bear on that.
         if finding.cause == "edit":
             yield from self._excerpts(worst)
         if worst.suspects:
-            yield from self._labelled("maybe", Text(visible("; ".join(worst.suspects))))
+            yield from self._labelled("maybe", Text(visible(clipped("; ".join(worst.suspects)))))
         if finding.fix:
             yield from self._labelled("fix", Text(visible(finding.fix), "green"))
 
@@ -167,7 +169,8 @@ class Report:
             saving = (
                 f"{tokens(each.saved_tokens, False)} tokens" if each.saved_usd is None else f"~{money(each.saved_usd)}"
             )
-            said = Text.assemble((f"Saves {saving}: ", "bold green"), f"{visible(each.action)}. ", (each.caveat, "dim"))
+            action = visible(clipped(each.action))
+            said = Text.assemble((f"Saves {saving}: ", "bold green"), f"{action}. ", (each.caveat, "dim"))
             lines += self._hung(Text(" → "), said)
         return lines
 

@@ -1,9 +1,11 @@
 """The table of formats, and which of them a file is in."""
 
+import re
+
 from msgspec import Struct
 
 from inspector.logs import claude_code, codex, pi, requests
-from inspector.logs.lines import LINE_LIMIT, UNREADABLE, open_log, records_of, why_unreadable
+from inspector.logs.lines import LINE_LIMIT, UNREADABLE, open_log, records_of, values_of, why_bad, why_unreadable
 from inspector.logs.reader import Format, Header, Record
 
 FORMATS: dict[str, Format] = {
@@ -13,6 +15,14 @@ FORMATS: dict[str, Format] = {
 # Transcripts open with bookkeeping, and any log may open with damage.
 OPENING_LINES = 5000
 OPENING_BYTES = 32 * 2**20
+
+# What a log turns into when it is saved in another way, by its first bytes.
+_OTHER_FORMS = {
+    rb"\xff\xfe|\xfe\xff|\0?{\0": "it is UTF-16; save it as UTF-8",
+    rb"\x1f\x8b|\x28\xb5\x2f\xfd": "it is compressed; end its name in .gz or .zst to match",
+    rb"\[\s*({|$)": "it is a JSON array, and not JSON Lines; convert it with jq -c '.[]' FILE",
+    rb"{$": "it is pretty-printed, and not JSON Lines; convert it with jq -c . FILE",
+}
 
 
 class LogFile(Struct, frozen=True):
@@ -51,8 +61,12 @@ def identify(path: str) -> LogFile:
 def _instead(first: bytes, has_records: bool) -> str:
     if len(first) == LINE_LIMIT:
         return f"a line is longer than {LINE_LIMIT >> 20} MiB"
-    if first.startswith((b"\xff\xfe", b"\xfe\xff")):
-        return "it is UTF-16; save it as UTF-8"
-    if not has_records and first.removeprefix(b"\xef\xbb\xbf")[:1] in (b"[", b"{"):
-        return "it is not JSON Lines, with one whole record on each line"
+    for opening, form in _OTHER_FORMS.items():
+        if re.match(rb"(?:\xef\xbb\xbf)?(?:%b)" % opening, first):
+            return form
+    if not has_records and first.startswith(b"{"):
+        try:
+            values_of(first)
+        except (ValueError, RecursionError) as error:
+            return f"its first line is damaged: {why_bad(error)}"
     return "it holds no request or agent record" if first else "it is empty"

@@ -16,10 +16,13 @@ else:
     from backports import zstd
 
 LINE_LIMIT = 128 * 2**20
+# Deeper lines are refused when a decoder runs out of stack, since measuring every line would cost more than reading it.
+NESTING_LIMIT = 200
 BUFFER = 2**20
 COMPRESSED = (".gz", ".zst")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PADDING = re.compile(r"[\s\0\ufeff]*")
+_OPENS_OBJECT = re.compile(rb"[\s\0\xef\xbb\xbf]*{")
 UNREADABLE = (OSError, EOFError, zlib.error, zstd.ZstdError)
 # Whatever a record of the wrong shape makes a reader raise.
 BAD_LINE = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError, RecursionError)
@@ -31,7 +34,7 @@ class DamagedLine(ValueError):
 
 def why_bad(error: Exception) -> str:
     if isinstance(error, RecursionError):
-        return "it is nested too deeply"
+        return f"it is nested more than {NESTING_LIMIT} levels deep"
     return str(error) if isinstance(error, ValueError) else "a field is missing or has the wrong type"
 
 
@@ -67,10 +70,12 @@ def repaired(line: bytes) -> list[bytes]:
         text = line.decode()
     except UnicodeDecodeError as error:
         raise DamagedLine("it is not UTF-8") from error
-    decoder, records, end = json.JSONDecoder(parse_constant=lambda name: None, parse_float=_finite), [], 0
+    records, end = [], 0
     while (start := _after_padding(text, end)) < len(text):
+        if text[start] != "{":
+            raise DamagedLine(f"it is not JSON, or not an object, at column {start + 1}")
         try:
-            value, end = decoder.raw_decode(text, start)
+            value, end = _LENIENT.raw_decode(text, start)
         except json.JSONDecodeError as error:
             problem = error.msg.removesuffix(" at").lower()
             raise DamagedLine(f"it is not JSON ({problem} at column {error.pos + 1})") from error
@@ -86,15 +91,22 @@ def _finite(literal: str) -> float | None:
     return value if abs(value := float(literal)) != float("inf") else None
 
 
+_LENIENT = json.JSONDecoder(parse_constant=lambda name: None, parse_float=_finite)
+
+
+def values_of(line: bytes) -> list[Any]:
+    """The values on a line, decoded whole. Raises `ValueError` or `RecursionError` if it is damaged."""
+    try:
+        return [msgspec.json.decode(line)]
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return list(map(msgspec.json.decode, repaired(line)))
+
+
 def records_of(line: bytes) -> list[dict[str, Any]]:
-    """The objects on a line, decoded whole; none if it is damaged."""
-    if b"{" not in line:
+    """The objects on a line; none if it is damaged."""
+    if not _OPENS_OBJECT.match(line):
         return []
     try:
-        try:
-            values = [msgspec.json.decode(line)]
-        except (msgspec.DecodeError, UnicodeDecodeError):
-            values = list(map(msgspec.json.decode, repaired(line)))
+        return [value for value in values_of(line) if isinstance(value, dict)]
     except (ValueError, RecursionError):
         return []
-    return [value for value in values if isinstance(value, dict)]

@@ -1,7 +1,9 @@
 """Logs that hold whole requests: our own format, bare bodies, claude-trace and claude-tap."""
 
-from typing import Any
+import re
+from typing import Annotated, Any
 
+from msgspec import Meta, Struct
 from msgspec.json import Decoder
 
 from inspector.logs import times
@@ -13,6 +15,9 @@ from inspector.tracker.memo import DigestMemo
 from inspector.tracker.request import Request, Source
 
 _OTHER_CALLS = ("/count_tokens", ":countTokens", "/input_tokens", "/embeddings", "/moderations", "/count-tokens")
+_STATUS = re.compile(r"\b[1-5]\d\d\b")
+
+Milliseconds = Annotated[float, Meta(gt=-1e10, lt=1e10)]
 
 
 class Sent(Body):
@@ -30,17 +35,23 @@ class Line(Body):
     """A record, or a bare body."""
 
     request: Sent | None = None
-    response: dict[str, Any] | None = None
+    response: dict[str, Any] | str | None = None
     timestamp: Any = None
     session: Any = None
     url: str | None = None
     headers: dict[str, Any] | None = None
-    first_byte_ms: float | None = None
-    duration_ms: float | None = None
+    first_byte_ms: Milliseconds | None = None
+    duration_ms: Milliseconds | None = None
     upstream_base_url: str | None = None
 
 
-_decode = Decoder(Line).decode
+class _Kind(Struct):
+    type: Any = None
+    request: Any = None
+    model: Any = None
+
+
+_decode, _kind = Decoder(Line).decode, Decoder(_Kind).decode
 
 
 class RequestReader:
@@ -48,33 +59,51 @@ class RequestReader:
         self._parser = BodyParser(memo)
 
     def read(self, line: bytes, source: Source) -> list[Request]:
-        record = _decode(line)
-        sent = record.request
-        if sent is not None and (sent.body is not None or sent.method is not None):
-            exchange = _recorded_elsewhere(record, sent)
-        elif (body := sent or record).is_request:
-            time, first_byte = times.seconds(record.timestamp), (record.first_byte_ms or 0) / 1000
-            session = "" if record.session is None else str(record.session)
-            exchange = Exchange(body, record.response, record.url or "", time, session, record.headers, first_byte)
-        else:
-            raise ValueError("it holds no request with messages, input or contents")
+        try:
+            exchange = _exchange(_decode(line))
+        except ValueError:
+            # A program may log events of its own between its requests.
+            if isinstance((kind := _kind(line)).type, str) and kind.request is None and kind.model is None:
+                return []
+            raise
         if exchange is None or exchange.url.partition("?")[0].endswith(_OTHER_CALLS):
             return []
         exchange.source = source
         return [self._parser.parse(exchange)]
 
 
-def _recorded_elsewhere(record: Line, sent: Sent) -> Exchange | None:
+def _exchange(record: Line) -> Exchange | None:
+    sent, received = record.request, record.response or {}
+    if isinstance(received, str):
+        received = assemble(received.encode())
+    if sent is not None and (sent.body is not None or sent.method is not None):
+        return _recorded_elsewhere(record, sent, received)
+    if not (body := sent or record).is_request:
+        raise ValueError("it holds no request with messages, input or contents")
+    time, first_byte = times.seconds(record.timestamp), max(record.first_byte_ms or 0, 0) / 1000
+    session = "" if record.session is None else str(record.session)
+    return Exchange(body, received | _status(received), record.url or "", time, session, record.headers, first_byte)
+
+
+def _recorded_elsewhere(record: Line, sent: Sent, received: Record) -> Exchange | None:
+    if isinstance(sent.body, str) and sent.body.startswith("{"):
+        # Recorders keep as text what they cannot parse, such as a body that was cut.
+        raise ValueError("its request body is text, and not a JSON object")
     if not isinstance(sent.body, Body) or not sent.body.is_request:
         return None
-    received = record.response or {}
-    answer = _answer(received) | {"status": received.get("status_code") or received.get("status")}
+    answer = _answer(received) | _status(received)
     start, began = times.seconds(sent.timestamp), times.seconds(received.get("timestamp"))
     if start is None and (end := times.seconds(record.timestamp)) is not None:
         # claude-tap stamps a record when its response ends.
-        start = end - (record.duration_ms or 0) / 1000
+        start = end - max(record.duration_ms or 0, 0) / 1000
     url = sent.url or (record.upstream_base_url or "").rstrip("/") + (sent.path or "")
     return Exchange(sent.body, answer, url, start, "", sent.headers, max(began - start, 0) if began and start else 0)
+
+
+def _status(received: Record) -> Record:
+    """The HTTP status, from a number or from text such as `429 Too Many Requests`."""
+    found = _STATUS.search(str(received.get("status_code") or received.get("status")))
+    return {"status": found and found[0]}
 
 
 def _answer(received: Record) -> Record:

@@ -6,7 +6,10 @@ _YEAR_5138 = 1e11
 
 
 def seconds(value: object) -> float | None:
-    """Epoch seconds from ISO 8601, an HTTP date, or an epoch number in any unit. No offset means UTC."""
+    """Epoch seconds from ISO 8601, an HTTP date, or an epoch number in any unit. No offset means UTC.
+
+    A date that no clock shows, such as in the year 1 or 9999, stands for a time that was never set.
+    """
     if value is None or value == "":
         return None
     if isinstance(value, str):
@@ -14,7 +17,8 @@ def seconds(value: object) -> float | None:
             when = datetime.fromisoformat(value)
         except ValueError:
             return _other_spelling(value.strip())
-        return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+        time = (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
+        return time if 0 <= time < _YEAR_5138 else None
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < _YEAR_5138 * 1e9:
         raise ValueError("the timestamp is neither a date nor an epoch time")
     while value >= _YEAR_5138:

@@ -1,3 +1,5 @@
+import gzip
+import json
 import re
 import subprocess
 import sys
@@ -50,6 +52,8 @@ def test_a_failure_names_file_line_place_and_fix(check, before, after, failure):
         (TWO_DELETES, ["--allow", "insert"], 1, "Failed: 2 delete."),
         (TWO_DELETES, ["--allow", "delete", "--max-lost-tokens", 100], 1, "tokens lost (100 allowed)"),
         (APPENDS, ["--max-lost-tokens", 0, "--min-hit-rate", "50%"], 0, "Passed"),
+        (APPENDS + line(body("X"), {"status": 529}), [], 0, "except 1 that got an HTTP error"),
+        (line(body("a"), usage(3000, 1000, 0)), ["--min-hit-rate", 0.7], 0, "Passed"),
         (APPENDS, ["--min-hit-rate", 0.9], 1, "a hit rate of ~"),
         (line(body("a"), usage(3000, 1000, 0)), ["--min-hit-rate", 0.8], 1, "a hit rate of 75.00%"),
     ],
@@ -63,8 +67,12 @@ def test_allowances_and_budgets(check, data, words, status, said):
 @pytest.mark.parametrize(
     ("data", "words", "cause"),
     [
-        (b"", [], "no requests"),
+        (b"", [], "it is empty"),
+        (b'{"label": 1}\n', [], "no requests"),
         (line(body("a"), {"status": 500}), [], "no requests"),
+        (log(body("a")), [], "nothing could be compared"),
+        (log(body("a"), body("Xbc")), ["--max-lost-tokens", 0], "nothing could be compared"),
+        (APPENDS + b'{"request": {"method": "POST", "body": "{\\"model\\": "}}\n', [], "body is text"),
         (APPENDS + b"garbage\n", [], "run.jsonl:4"),
         (APPENDS[:-40], [], "cut short"),
         (APPENDS, ["--allow", "deletes"], "not a kind"),
@@ -87,6 +95,24 @@ def test_a_good_log_does_not_cover_for_an_empty_folder_or_a_garbled_file(check, 
     assert check(b"", "empty")[0] == 2
     save(tmp_path / "logs" / "cut.jsonl", APPENDS[:99])
     assert check(b"")[0] == 2
+
+
+UNREAD = {
+    "empty.jsonl": b"",
+    "pretty.json": json.dumps(body("a"), indent=2).encode(),
+    "array.json.gz": gzip.compress(json.dumps([body("a")]).encode()),
+    "wide.NDJSON": APPENDS.decode().encode("utf-16"),
+    "quoted.jsonl": line(json.dumps(body("a"))),
+    "wrapped.jsonl": json.dumps({"kwargs": body("a")}).encode(),
+}
+
+
+@pytest.mark.parametrize(("name", "data"), UNREAD.items(), ids=UNREAD)
+def test_a_good_log_does_not_cover_for_requests_that_were_not_read(check, tmp_path, name, data):
+    save(tmp_path / "logs" / "settings.json", b'{\n "model": "any"\n}')
+    save(tmp_path / "logs" / name, data)
+    status, _, err = check(APPENDS)
+    assert (status, re.findall(r"logs/(.*): not read", err)) == (2, [name])
 
 
 @pytest.mark.parametrize(("system", "status"), [('"You fix bugs."', 0), ('f"Turn {len(messages)}."', 1)])

@@ -92,16 +92,6 @@ def test_colour_changes_no_character(capsys, monkeypatch):
     assert coloured != plain == re.sub(r"\x1b\[[\d;]*m", "", coloured)
 
 
-@pytest.mark.parametrize("command", [["report"], ["check"], ["report", "--json"]], ids=" ".join)
-def test_logged_text_stays_text(capsys, tmp_path, command):
-    nasty = "[/red]\x1b[2J\x9b\u202e"
-    name = nasty.replace("/", "") + os.fsdecode(b"\xff")
-    save(tmp_path / name, ticking(3, nasty, model=f"claude-{nasty}") + b"\x1b[2J\n")
-    _, out, err = run(capsys, *command, tmp_path)
-    assert "[/red]" in out and "[red]" in err
-    assert not set("\x1b\x9b\u202e") & set(out + err)
-
-
 def test_a_bare_report_covers_the_current_project_and_says_so(capsys, home, tmp_path, monkeypatch):
     save(home / ".claude/projects/here/a.jsonl", transcript("a", 2, tmp_path))
     save(home / ".claude/projects/there/b.jsonl", transcript("b", 3))
@@ -147,6 +137,7 @@ def test_a_packed_copy_beside_the_plain_file_counts_once(capsys, tmp_path):
         (["empty"], "no requests in empty"),
         ([], "inspector demo"),
         (["good", "--since", "soon"], "not like 90m"),
+        (["good", "--since", "9999-12-31T23:59-12:00"], "not like 90m"),
     ],
 )
 def test_a_bad_call_is_exit_2_with_its_cause(capsys, tmp_path, monkeypatch, words, message):

@@ -1,8 +1,7 @@
-"""Request logs as users really save them, damaged, growing, and written by other recorders."""
+"""What is particular to request logs: their fields, their damage, and other recorders."""
 
 import gzip
 import json
-import random
 import subprocess
 import sys
 
@@ -10,7 +9,7 @@ import pytest
 
 from inspector.logs import times
 from inspector.logs.formats import NotALog, identify
-from inspector.logs.lines import LINE_LIMIT, zstd
+from inspector.logs.lines import LINE_LIMIT
 from inspector.logs.log import Log
 from inspector.logs.texts import load_text
 from inspector.tracker.rows import row
@@ -34,35 +33,36 @@ def rows(verdicts):
     return [row(verdict) | {"line": None, "conversation": None} for verdict in verdicts]
 
 
-def each_record(change):
-    return b"".join(json.dumps(change(json.loads(each))).encode() + b"\n" for each in LINES)
-
-
-VARIANTS = {
-    "byte order mark": b"\xef\xbb\xbf" + CLEAN,
-    "crlf": CLEAN.replace(b"\n", b"\r\n"),
-    "blank lines": b"\n \n" + CLEAN.replace(b"\n", b"\n\r\n") + b"  ",
-    "no final newline": CLEAN.rstrip(),
-    "two records on a line": CLEAN.replace(b"\n", b"", 1),
-    "NaN": each_record(lambda record: record | {"score": float("nan")}),
-    "lone surrogate": each_record(lambda record: record | {"note": "\ud83d"}),
-    "line separator": CLEAN.replace(b'{"timestamp"', '{"note": "a\u2028b", "timestamp"'.encode()),
-    "nulls": each_record(lambda record: record | {"headers": None, "session": None}),
-    "milliseconds": each_record(lambda record: record | {"timestamp": record["timestamp"] * 1000}),
+ANSWER = usage(100, 2000)
+SPELLINGS = {
+    "no response": ({"response": None}, {"response": {}}),
+    "empty response": ({"response": None}, {"response": ""}),
+    "null usage": ({"response": {"status": 200}}, {"response": {"status": 200, "usage": None, "content": None}}),
+    "null counts": ({"response": {"status": 200}}, {"response": usage(None, None, None)}),
+    "counts as floats": ({"response": ANSWER}, {"response": usage(100.0, 2000.0)}),
+    "response as text": ({"response": ANSWER}, {"response": json.dumps(ANSWER)}),
+    "status as text": ({"response": {"status": 429}}, {"response": {"status": "429"}}),
+    "status with its reason": ({"response": {"status": 429}}, {"response": {"status": "429 Too Many Requests"}}),
+    "status as a float": ({"response": {"status": 429}}, {"response": {"status": 429.0}}),
+    "status_code": ({"response": {"status": 429}}, {"response": {"status_code": 429}}),
+    "a status that is not HTTP's": ({"response": ANSWER | {"status": None}}, {"response": ANSWER | {"status": "done"}}),
+    "null tools": ({"request": body("abc", tools=[])}, {"request": body("abc") | {"tools": None}}),
+    "strings for lists": (
+        {"request": body("a", system="Be brief.", mark=None)},
+        {"request": body([{"role": "user", "content": prose("a")}], mark=None) | {"system": "Be brief."}},
+    ),
 }
 
 
-@pytest.mark.parametrize("data", VARIANTS.values(), ids=VARIANTS)
-def test_read_as_if_clean(opened, data):
-    found = opened(data)
-    assert (rows(found.read(final=True)), found.problems) == (rows(opened(CLEAN).read()), [])
+@pytest.mark.parametrize(("usual", "other"), SPELLINGS.values(), ids=SPELLINGS)
+def test_another_spelling_of_a_field_gives_the_same_row(opened, usual, other):
+    expected, found = (rows(opened(line(**{"request": body("abc")} | each)).read()) for each in (usual, other))
+    assert found == expected != []
 
 
-@pytest.mark.parametrize(("suffix", "pack"), [(".gz", gzip.compress), (".zst", zstd.compress)])
-def test_compressed(opened, suffix, pack):
-    verdicts = list(opened(pack(CLEAN), "log.jsonl" + suffix).read())
-    assert rows(verdicts) == rows(opened(CLEAN).read())
-    assert load_text(verdicts[-1].change.now) == prose("x")
+def test_lines_out_of_time_order_are_judged_in_file_order_and_never_as_expired(opened):
+    verdicts = opened(b"".join(line(each, at=at) for each, at in zip(BODIES, (900, 910, 0), strict=False))).read()
+    assert [(verdict.edit, verdict.cause) for verdict in verdicts] == [("first", None), *[("append", None)] * 2]
 
 
 def test_a_cut_archive_keeps_what_it_holds(opened):
@@ -89,17 +89,21 @@ def test_timestamps(spelling):
     assert times.seconds(spelling) == START
 
 
+@pytest.mark.parametrize("never", [None, "", "0001-01-01T00:00:00Z", "9999-12-31T23:59:59-12:00"])
+def test_a_time_that_was_never_set_is_unknown(never):
+    assert times.seconds(never) is None
+
+
 DAMAGE = {
-    "garbage": (b"not a record", "not JSON"),
-    "cut": (LINES[1][:200], "not JSON"),
-    "NUL bytes": (b"\0" * 5000, "NUL bytes"),
-    "binary": (b"\xff\xfa\x80", "UTF-8"),
+    "null request": (b'{"request": null, "response": {}}', "no request"),
+    "empty request": (b'{"type": "call", "request": {}}', "no request"),
+    "endless wait": (line(body("a"), first_byte_ms=1e308).strip(), "first_byte_ms"),
     "wrong type": (b'{"request": {"messages": "hello"}}', "messages"),
     "wrong type inside": (b'{"request": {"messages": [{"role": "user", "content": 7}]}}', "content"),
     "wrong usage": (line(body("a"), {"usage": {"input_tokens": "many"}}).strip(), "input_tokens"),
     "ambiguous date": (line(body("a"), timestamp="01/02/2026").strip(), "01/02/2026"),
     "no request": (b'{"hello": 1}', "no request"),
-    "nesting": (b'{"request": {"messages": [' + b"[" * 50_000 + b"]" * 50_000 + b"]}}", "nested"),
+    "nested message": (b'{"request": {"messages": [' + b"[" * 50_000 + b"]" * 50_000 + b"]}}", "nested"),
 }
 
 
@@ -108,11 +112,6 @@ def test_a_damaged_line_is_skipped_and_reported(opened, damage, reason):
     found = opened(b"".join([*LINES[:2], damage + b"\n", *LINES[2:]]))
     assert rows(found.read(final=True)) == rows(opened(CLEAN).read())
     assert [(problem.line, reason in problem.reason) for problem in found.problems] == [(3, True)]
-
-
-def test_the_record_after_a_run_of_nul_bytes_is_read(opened):
-    found = opened(LINES[0] + b"\0" * 100 + b"".join(LINES[1:]))
-    assert (len(list(found.read())), found.problem_count) == (4, 1)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs an address-space limit")
@@ -135,8 +134,7 @@ def test_a_line_past_the_limit_is_refused_within_bounded_memory(tmp_path):
     [
         (b"", "empty"),
         (b'{"hello": 1}\n', "no request"),
-        (json.dumps(BODIES, indent=2).encode(), "JSON Lines"),
-        (CLEAN.decode().encode("utf-16"), "UTF-16"),
+        (LINES[0][:99], "first line is damaged: it is not JSON"),
     ],
 )
 def test_what_is_not_a_log_says_why(opened, data, reason):
@@ -147,19 +145,6 @@ def test_what_is_not_a_log_says_why(opened, data, reason):
 def test_bare_bodies(opened):
     verdicts = opened(b"".join(json.dumps(each).encode() + b"\n" for each in BODIES)).read()
     assert [verdict.edit for verdict in verdicts] == ["first", "append", "append", "rewrite"]
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_any_chunks_give_the_same_verdicts(opened, tmp_path, seed):
-    rng, data = random.Random(seed), VARIANTS["crlf"] + b"oops\n" + log(body("axcdefghi"))
-    whole = [row(verdict) for verdict in opened(data).read()]
-    growing, seen, start = opened(data[: len(LINES[0])]), [], len(LINES[0])
-    with (tmp_path / "log.jsonl").open("ab", 0) as file:
-        while start < len(data):
-            start += file.write(data[start : start + rng.choice([1, 2, 900, 9000, data.index(b"\n", start) - start])])
-            assert not growing.outdated()
-            seen += map(row, growing.read())
-    assert (seen, growing.problem_count) == (whole, 1)
 
 
 def test_a_half_written_line_waits_unless_the_read_is_final(opened):
@@ -206,3 +191,9 @@ def test_claude_tap(opened):
     }
     (verdict,) = opened(json.dumps(record).encode()).read()
     assert (verdict.request.time, verdict.request.host, verdict.served.read) == (START, "api.anthropic.com", 100)
+
+
+@pytest.mark.xfail(reason="a negative time is taken as it is")
+def test_an_impossible_prefill_time_is_unknown(opened):
+    (verdict,) = opened(line(body("a"), {"usage": {"prompt_tokens": 9}, "timings": {"prompt_ms": -1}})).read()
+    assert verdict.request.usage.prefill_seconds is None
