@@ -20,7 +20,6 @@ LINE_LIMIT = 128 * 2**20
 NESTING_LIMIT = 200
 BUFFER = 2**20
 COMPRESSED = (".gz", ".zst")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _PADDING = re.compile(r"[\s\0\ufeff]*")
 _OPENS_OBJECT = re.compile(rb"[\s\0\xef\xbb\xbf]*{")
 UNREADABLE = (OSError, EOFError, zlib.error, zstd.ZstdError)
@@ -42,12 +41,12 @@ def why_unreadable(error: Exception) -> str:
     return getattr(error, "strerror", None) or str(error)
 
 
-def open_log(path: str) -> IO[bytes]:
+def open_log(path: str, buffer: int = -1) -> IO[bytes]:
     if path.endswith(".gz"):
         return cast(IO[bytes], gzip.open(path))
     if path.endswith(".zst"):
         return cast(IO[bytes], zstd.open(path))
-    return Path(path).open("rb", BUFFER)
+    return Path(path).open("rb", buffer)
 
 
 def skip_line(file: IO[bytes]) -> int:
@@ -79,7 +78,9 @@ def repaired(line: bytes) -> list[bytes]:
         except json.JSONDecodeError as error:
             problem = error.msg.removesuffix(" at").lower()
             raise DamagedLine(f"it is not JSON ({problem} at column {error.pos + 1})") from error
-        records.append(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)).encode())
+        # The way through UTF-16 turns each lone surrogate into U+FFFD.
+        wide = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass")
+        records.append(wide.decode("utf-16", "replace").encode())
     return records
 
 

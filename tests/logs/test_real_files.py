@@ -9,7 +9,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from inspector.logs import times
+from inspector.logs import cursor, times
 from inspector.logs.formats import NotALog, identify
 from inspector.logs.lines import NESTING_LIMIT, zstd
 from inspector.logs.log import Log
@@ -119,7 +119,7 @@ def test_compressed(tmp_path, read, sample, suffix, pack):
 
 
 CONTENT = {
-    "lone surrogate": lambda data: with_texts(data, "\ud83d"),
+    "lone surrogate": lambda data: with_texts(data, "\ud83d\ud83d, \ude00\ud83d"),
     "line separator": lambda data: with_texts(data, "\u2028").replace(b"\\u2028", "\u2028".encode()),
     "unknown block": lambda data: with_block(data, {"type": "hologram", "frames": [1, None]}),
     "image": lambda data: with_block(data, {"type": "image", "source": {"type": "base64", "data": "QUJD" * 500}}),
@@ -202,7 +202,7 @@ def test_a_file_that_is_not_json_lines_says_why(read, sample, variant, reason):
         read(variant(sample))
 
 
-def test_any_chunks_give_the_same_verdicts(tmp_path, read, sample):
+def test_any_chunks_give_the_same_verdicts_though_the_files_time_stands_still(tmp_path, read, sample):
     rng, data = random.Random(0), with_line(sample, 3, b"oops").replace(b"\n", b"\r\n")
     whole, seen = read(data, without=())[0], []
     (path := tmp_path / "log.jsonl").write_bytes(data[: (start := data.index(b"oops"))])
@@ -210,9 +210,18 @@ def test_any_chunks_give_the_same_verdicts(tmp_path, read, sample):
     with path.open("ab", 0) as file:
         while start < len(data):
             start += file.write(data[start : start + rng.choice([1, 2, 900, 9000, data.index(b"\n", start) - start])])
+            os.utime(path, (1, 1))
             assert not growing.outdated()
             seen += map(row, growing.read())
     assert (seen, growing.problem_count) == (whole, 1)
+
+
+def test_a_file_is_not_opened_again_until_it_changes_even_if_damaged(tmp_path, monkeypatch, sample):
+    (path := tmp_path / "log.jsonl").write_bytes(sample + b"oops\n{")
+    log = Log([identify(str(path))])
+    assert list(log.read())
+    monkeypatch.setattr(cursor, "open_log", None)
+    assert (log.outdated(), list(log.read()), log.problem_count) == (False, [], 1)
 
 
 @pytest.mark.parametrize("seed", range(4))
