@@ -37,10 +37,12 @@ class Advice(Struct, frozen=True):
 class Adviser:
     """Takes one conversation's answered requests. Only changes that the verdicts point to are replayed."""
 
-    def __init__(self) -> None:
+    def __init__(self, memo: DigestMemo) -> None:
         self.requests: list[Request] = []
+        self._memo = memo
         self._tools: Counter[str] = Counter()
-        self._head_edited = self._expired = False
+        self._changes_last: _ChangesLast | None = None
+        self._expired = False
         self._rules: Rules | None = None
         self._lifetime: int | None = None
 
@@ -50,19 +52,21 @@ class Adviser:
         self._rules, self._lifetime = served.route.rules, served.lifetime
         for edit in verdict.edits:
             if edit.kind in ("tools", "system") and (pairs := edit.changed_in_place()):
-                self._head_edited = True
+                self._changes_last = self._changes_last or _ChangesLast(self._memo)
                 self._tools.update(new.segment.name for _, new in pairs if edit.kind == "tools")
+        if self._changes_last is not None:
+            self._changes_last.catch_up(self.requests)
         if verdict.loss is not None and verdict.loss.cause == "expired":
             self._expired |= (verdict.idle or 0) <= (self._rules.long_lifetime or 0)
 
-    def advice(self, rules: RuleBook, memo: DigestMemo) -> list[Advice]:
+    def advice(self, rules: RuleBook) -> list[Advice]:
         """Best first. What would have saved nothing, or what this user cannot do, is left out."""
 
         def replayed(requests: Iterable[Request], lifetime: int | None = None) -> Bill:
-            return bill(replay((("", request) for request in requests), rules, memo, lifetime))
+            return bill(replay((("", request) for request in requests), rules, self._memo, lifetime))
 
         found, baseline = [], None
-        for action, caveat, variant, lifetime in self._candidates(memo):
+        for action, caveat, variant, lifetime in self._candidates():
             baseline = baseline or replayed(self.requests)
             changed = replayed(map(variant, self.requests) if variant else self.requests, lifetime)
             saved_tokens = baseline.computed - changed.computed
@@ -71,7 +75,7 @@ class Adviser:
                 found.append(Advice(action, caveat, saved_tokens, saved))
         return ranked(found)
 
-    def _candidates(self, memo: DigestMemo) -> Iterator[tuple[str, str, Variant | None, int | None]]:
+    def _candidates(self) -> Iterator[tuple[str, str, Variant | None, int | None]]:
         rules = self._rules
         if rules is None or len(self.requests) < 2:
             return
@@ -83,10 +87,10 @@ class Adviser:
             action += ", with a marker on the last stable tool" * (rules.kind == "marker")
             caveat = "This protects only the tools before it: the history after them is still lost at each change."
             yield action, caveat, _stable_first(set(names), self._lifetime or 0), None
-        if self._head_edited and not agent:
+        if self._changes_last and not agent:
             action = "Keep the tools and the system prompt fixed, and send their changing text in a last message"
             action += ", after the last marker" * (rules.kind == "marker")
-            yield action, "The model then reads that text at the end of the prompt.", _ChangesLast(memo), None
+            yield action, "The model then reads that text at the end of the prompt.", self._changes_last, None
         if rules.lifetime and rules.long_lifetime:
             short, long = duration(rules.lifetime), duration(rules.long_lifetime)
             if self._expired and agent in ("", CLAUDE_CODE):
@@ -124,14 +128,20 @@ class _ChangesLast:
     def __init__(self, memo: DigestMemo) -> None:
         self._memo, self._prefix = memo, StablePrefix()
         self._first: dict[tuple[str, int, int], Segment] = {}
-        self._split = lru_cache(RECENT_HEADS)(self._split_head)
+        self._split: dict[Head, tuple[Head, Message]] = {}
+        self._seen = 0
 
-    def _split_head(self, head: Head) -> tuple[Head, Message]:
-        note = MessageBuilder(self._memo, "user")
-        return self._prefix.build(self._held(head.tools, note), self._held(head.system, note)), note.done()
+    def catch_up(self, requests: list[Request]) -> None:
+        """Split each head as it arrives. By the time of a replay, its text would have to be fetched from the log."""
+        for head in (request.head for request in requests[self._seen :]):
+            if head not in self._split:
+                note = MessageBuilder(self._memo, "user")
+                held = self._prefix.build(self._held(head.tools, note), self._held(head.system, note))
+                self._split[head] = held, note.done()
+        self._seen = len(requests)
 
     def __call__(self, request: Request) -> Request:
-        head, moved = self._split(request.head)
+        head, moved = self._split[request.head]
         if not moved.segments:
             return replace(request, head=head)
         usage, markers = request.usage, request.markers

@@ -89,4 +89,6 @@ class CacheModel:
             marked.store(served)
         else:
             automatic.store(served, previous)
+        if previous is not None and served.shared.depth < previous.tip.depth:
+            previous.request.history.unchain(previous.request.head.tip, served.shared.depth)
         self._routes.forget_expired(served.request.time)

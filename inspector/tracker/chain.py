@@ -10,6 +10,9 @@ from msgspec import Struct
 
 from inspector.tracker.segments import Place, Segment
 
+# A search back through a long chain skips this many segments at a time.
+STRIDE = 256
+
 
 class Node(Struct, frozen=True, eq=False):
     """A prompt's prefix, named by the key of its last segment."""
@@ -27,6 +30,8 @@ class Node(Struct, frozen=True, eq=False):
     """The user's latest prompt so far."""
     turn: int
     """Prompts so far."""
+    skip: "Node | None" = None
+    """The nearest earlier node whose depth is a multiple of `STRIDE`."""
 
     def __repr__(self) -> str:
         return f"Node({self.key.hex()[:8]}, depth={self.depth})"
@@ -43,13 +48,21 @@ class Node(Struct, frozen=True, eq=False):
             prompt, turn = node.prompt, node.turn
             if segment.kind == "text" and segment.is_prompt:
                 prompt, turn = segment, turn + 1
-            node = Node(node, segment, key, node.depth + 1, node.offset + segment.size, position, prompt, turn)
+            skip = node.skip if node.depth % STRIDE else node
+            node = Node(node, segment, key, node.depth + 1, node.offset + segment.size, position, prompt, turn, skip)
         return node
 
     def up_to(self, depth: int) -> "Node":
         node = self
         while node.depth > depth:
-            node = node.parent
+            node = node.skip if node.skip is not None and node.skip.depth >= depth else node.parent
+        return node
+
+    def within(self, offset: int) -> "Node":
+        """The longest prefix that has at most this many bytes."""
+        node = self
+        while node.depth and node.offset > offset:
+            node = node.skip if node.skip is not None and node.skip.offset > offset else node.parent
         return node
 
     def after(self, depth: int) -> list["Node"]:
@@ -63,8 +76,11 @@ class Node(Struct, frozen=True, eq=False):
 
     def shared_with(self, other: "Node") -> "Node":
         """This chain's last node whose key the other chain has too. Costs only what differs."""
-        mine = self.up_to(other.depth)
-        other = other.up_to(mine.depth)
+        mine = self
+        while mine.depth > other.depth:
+            mine = mine.parent
+        while other.depth > mine.depth:
+            other = other.parent
         while mine.key != other.key:
             mine, other = mine.parent, other.parent
         return mine

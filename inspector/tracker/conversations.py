@@ -1,6 +1,5 @@
 """Tell which conversation a request continues, with or without ids."""
 
-import re
 from collections import Counter
 from hashlib import sha256
 
@@ -13,7 +12,7 @@ from inspector.tracker.segments import Segment
 from inspector.tracker.served import Served
 from inspector.tracker.stability import PromptHashTracker, ToolSchemaTracker
 
-_ASKS_FOR_SUMMARY = re.compile(r"summar|compact", re.IGNORECASE)
+_ASKS_FOR_SUMMARY = ("summar", "compact")
 _QUOTE_BYTES = 40
 
 
@@ -147,7 +146,7 @@ class Conversations:
         if request.thread is not None or request.head.tools or request.history.depth > 4:
             return None
         text = "\n".join(self._memo.text(node.segment) or "" for node in tip.after(0))
-        if not _ASKS_FOR_SUMMARY.search(text):
+        if not any(map(text.lower().__contains__, _ASKS_FOR_SUMMARY)):
             return None
         for found in sorted(self._sessions.get(request.session, ())[-50:], key=lambda c: -c.last_seen):
             if (before := found.previous) is not None and before.request.history.depth > 4:

@@ -72,6 +72,12 @@ class History:
             link._chained = base, tip
         return tip
 
+    def unchain(self, base: Node, depth: int) -> None:
+        """Let go of the chain after `base` beyond that depth, so that a history kept for replays stays small."""
+        link: History | None = self
+        while link is not None and (known := link._chained) and known[0] is base and known[1].depth > depth:
+            link._chained, link = None, link.parent
+
 
 _NOTHING = Message(())
 _new = object.__new__

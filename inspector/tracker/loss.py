@@ -62,7 +62,4 @@ def boundary_of(served: Served) -> Node | None:
             offset -= node.segment.size
             last = node if offset >= 0 else last
         return last
-    node = served.tip
-    while node.depth and node.offset > offset:
-        node = node.parent
-    return node
+    return served.tip.within(offset)

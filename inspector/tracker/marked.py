@@ -46,7 +46,8 @@ def deepest_entry(request: Request, route: Route, markers: Markers) -> tuple[Nod
         now = None
     best, floor = None, -1
     for node, _ in reversed(markers):
-        reach = route.rules.lookback
+        # A marker that is not logged may stand anywhere after the latest entry, so the lookback counts from there.
+        reach, counting = route.rules.lookback, logged
         while reach > 0 and node.depth > floor:
             entry = entries[node.segment.part].get(node.key or _hidden_head(request))
             if entry is not None and entry.alive(now):
@@ -59,7 +60,8 @@ def deepest_entry(request: Request, route: Route, markers: Markers) -> tuple[Nod
                 node = thought
             if not node.depth:
                 break
-            reach -= logged and _is_position(node, route.rules.lookback_unit)
+            if counting := counting or entry is not None:
+                reach -= _is_position(node, route.rules.lookback_unit)
             node = node.parent
     return best
 

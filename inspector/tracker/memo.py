@@ -57,10 +57,7 @@ class DigestMemo:
         hashed = sha256(encode((role, kind, label)) + b"\n")
         hashed.update(body)
         digest = hashed.digest()
-        self._texts[digest] = label, body
-        self._held += len(body) + PREVIEW_BYTES
-        if self._held > self._budget:
-            self._older_texts, self._texts, self._held = self._texts, {}, 0
+        self._hold(digest, label, body)
         if role == "user":
             boilerplate = boilerplate or (kind == "text" and _BOILERPLATE.match(body) is not None)
         elif role != "assistant" and part == "messages":
@@ -81,10 +78,19 @@ class DigestMemo:
         """A segment's label and text, or None if it is neither held nor to be found in its log any more."""
         held = self._texts.get(segment.digest) or self._older_texts.get(segment.digest)
         if held is None:
-            return self._load(segment) if self._load else None
+            loaded = self._load(segment) if self._load else None
+            if loaded is not None:
+                self._hold(segment.digest, "", loaded.encode())
+            return loaded
         label, body = held
         return (f"{label}\n" if label else "") + body.decode(errors="replace")
 
     def invalidate(self) -> None:
         """Forget every parsed piece, so that each is decoded and hashed again when next seen."""
         self._messages.clear()
+
+    def _hold(self, digest: bytes, label: str, body: bytes) -> None:
+        self._texts[digest] = label, body
+        self._held += len(body) + PREVIEW_BYTES
+        if self._held > self._budget:
+            self._older_texts, self._texts, self._held = self._texts, {}, 0

@@ -37,26 +37,28 @@ NOT_LOGGED = Head()
 _Placed = tuple[tuple[int, tuple[Segment, ...]], ...]
 
 
-def _chain(placed: _Placed) -> Node:
-    tip = ROOT
+def _chain(tip: Node, placed: _Placed) -> Node:
     for position, segments in placed:
         tip = tip.extend(segments, position)
     return tip
 
 
 def _assemble(
-    chain: Callable[[_Placed], Node], tools: tuple[Message, ...] | None, system: tuple[Message, ...] | None
+    chain: Callable[[Node, _Placed], Node], tools: tuple[Message, ...] | None, system: tuple[Message, ...] | None
 ) -> Head:
     placed = sorted(enumerate(tools or ()), key=lambda item: any(s.kind == SERVER_TOOL for s in item[1].segments))
     billing = system[0].billing if system else ""
     blocks = list(enumerate(system or ()))
     if billing:
         blocks[0] = 0, Message(blocks[0][1].segments[1:])
-    placed += blocks
-    tip = chain(tuple((position, piece.segments) for position, piece in placed if piece.segments))
+    tip = ROOT
+    # In two steps, so that heads with the same tools share those nodes.
+    for part in (placed, blocks):
+        tip = chain(tip, tuple((position, piece.segments) for position, piece in part if piece.segments))
     markers, depth = [], 0
-    for _, piece in placed:
-        markers += [(tip.up_to(depth + count), lifetime) for count, lifetime in piece.markers if depth + count]
+    for _, piece in placed + blocks:
+        if piece.markers:
+            markers += [(tip.up_to(depth + count), lifetime) for count, lifetime in piece.markers if depth + count]
         depth += len(piece.segments)
     return Head(tools, system, tip, tuple(markers), billing)
 
@@ -69,7 +71,7 @@ class StablePrefix:
         """Rises with each build whose content differs from the one before."""
         self._head: Head | None = None
         # Conversations interleave, so several recent heads are kept.
-        self._chain = lru_cache(RECENT_HEADS)(_chain)
+        self._chain = lru_cache(2 * RECENT_HEADS)(_chain)
         self._assemble = lru_cache(RECENT_HEADS)(partial(_assemble, self._chain))
 
     @property

@@ -198,7 +198,7 @@ class Summariser:
     def summary(self, conversation: str, advise: bool = False) -> Summary:
         """A copy that later verdicts leave alone. Advice costs replays, so it is only there on request."""
         summary = self._summaries[conversation]
-        advice = self._advisers[conversation].advice(self._tracker.rules, self._tracker.memo) if advise else []
+        advice = self._advisers[conversation].advice(self._tracker.rules) if advise else []
         return replace(summary, totals=copy(summary.totals), advice=advice)
 
     def summaries(self, advise: bool = False) -> list[Summary]:
@@ -213,7 +213,8 @@ class Summariser:
         summary = Summary(verdict.conversation, agent=agent_of(request), first_time=request.time)
         if thread is not None:
             summary.project, summary.parent = thread.project, thread.parent and conversation_id(thread.parent)
-        self._summaries[verdict.conversation], self._advisers[verdict.conversation] = summary, Adviser()
+        self._summaries[verdict.conversation] = summary
+        self._advisers[verdict.conversation] = Adviser(self._tracker.memo)
         return summary
 
 

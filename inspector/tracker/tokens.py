@@ -1,7 +1,7 @@
 """Tokens without a tokenizer: exact where usage pinned a position, and interpolated between such positions."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -15,6 +15,9 @@ class Ruler(Struct, frozen=True, eq=False):
     exact: bool
     bytes_per_token: float
     """For text beyond the last pin."""
+    skip: "Ruler | None" = None
+    span: int = 0
+    """`skip` is this many pins below. Spans are 1, 3, 7, 15..., so a search takes a logarithmic number of steps."""
 
     def __repr__(self) -> str:
         return f"Ruler({self.offset} bytes = {self.tokens} tokens)"
@@ -22,22 +25,20 @@ class Ruler(Struct, frozen=True, eq=False):
     def at(self, offset: int) -> int:
         if offset >= self.offset:
             return self.tokens + round((offset - self.offset) / self.bytes_per_token)
-        above, pin = self, self
-        while pin.offset > offset and pin.below is not None:
-            above, pin = pin, pin.below
-        return pin._toward(above, offset)
+        above = self.covering(offset + 1)
+        return (above.below or above)._toward(above, offset)
 
     def covering(self, offset: int) -> "Ruler":
         """The same ruler without the pins that `offset` and smaller ones do not need, for a walk backwards."""
         pin = self
         while pin.below is not None and pin.below.offset >= offset:
-            pin = pin.below
+            pin = pin.skip if pin.skip is not None and pin.skip.offset >= offset else pin.below
         return pin
 
-    def at_each(self, offsets: Iterable[int]) -> list[int]:
+    def at_each(self, offsets: Sequence[int]) -> list[int]:
         """Like `at`, with one walk for them all."""
-        pins = [self]
-        while pins[-1].below is not None:
+        pins, least = [self], min(offsets, default=0)
+        while pins[-1].below is not None and pins[-1].offset >= least:
             pins.append(pins[-1].below)
         pins.reverse()
         pinned = [pin.offset for pin in pins]
@@ -51,17 +52,16 @@ class Ruler(Struct, frozen=True, eq=False):
         while pin.tokens > tokens:
             if pin.below is None:
                 return -1
-            above, pin = pin, pin.below
+            above, pin = pin, pin.skip if pin.skip is not None and pin.skip.tokens > tokens else pin.below
         return pin.offset + (above.offset - pin.offset) * (tokens - pin.tokens) // (above.tokens - pin.tokens)
 
     def cut(self, offset: int) -> "Ruler":
         """What still holds for a prompt that shares only the first `offset` bytes."""
         if offset >= self.offset:
             return self
-        pin = self
-        while pin.offset > offset and pin.below is not None:
-            pin = pin.below
-        return pin if pin.offset == offset else Ruler(pin, offset, self.at(offset), False, self.bytes_per_token)
+        above = self.covering(offset + 1)
+        pin = above.below or above
+        return pin if pin.offset == offset else pin._then(offset, above.at(offset), False)
 
     def pin(self, offset: int, tokens: int) -> "Ruler":
         """Add a reported count. Earlier pins that contradict it give way."""
@@ -73,7 +73,7 @@ class Ruler(Struct, frozen=True, eq=False):
             pin = Ruler(None, 0, hidden, False, self.bytes_per_token)
             if not offset:
                 return Ruler(None, 0, tokens, True, self.bytes_per_token)
-        return Ruler(pin, offset, tokens, True, self.bytes_per_token)
+        return pin._then(offset, tokens, True)
 
     def uncertainty(self, offset: int) -> int:
         """The tokens between an offset and the nearest reported count, over which its own count is guessed."""
@@ -93,6 +93,11 @@ class Ruler(Struct, frozen=True, eq=False):
         for pin in reversed(above):
             ruler = ruler.pin(pin.offset, pin.tokens)
         return ruler
+
+    def _then(self, offset: int, tokens: int, exact: bool) -> "Ruler":
+        if self.skip is not None and self.skip.span == self.span:
+            return Ruler(self, offset, tokens, exact, self.bytes_per_token, self.skip.skip, 2 * self.span + 1)
+        return Ruler(self, offset, tokens, exact, self.bytes_per_token, self, 1)
 
     def _toward(self, above: "Ruler", offset: int) -> int:
         span = above.offset - self.offset

@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -30,7 +31,7 @@ Kind = Literal["summaries", "rows", "comparison", "violations"]
 OnProgress = Callable[[int], None]
 """Is given the bytes read since it was last called."""
 
-_REQUESTS_A_STEP = 64
+_REQUESTS_A_STEP = 128
 
 
 class Task(NamedTuple):
@@ -140,18 +141,20 @@ def _read(job: Job, on_progress: OnProgress) -> Outcome:
 
 
 def _verdicts(job: Job, log: Log, outcome: Outcome, on_progress: OnProgress) -> Iterator[Verdict]:
-    since, told = job.task.since, 0
-    for count, verdict in enumerate(log.read(final=True), 1):
-        time = verdict.served.request.time
-        if time is not None and time < outcome.earliest:
-            outcome.earliest = time
-        if since is None or time is None or time >= since:
-            yield verdict
+    since, told, verdicts = job.task.since, 0, log.read(final=True)
+    while step := list(islice(verdicts, _REQUESTS_A_STEP)):
+        for verdict in step:
+            time = verdict.served.request.time
+            if time is not None and time < outcome.earliest:
+                outcome.earliest = time
+            if since is None or time is None or time >= since:
+                yield verdict
         # A packed file gives more bytes than its size.
-        if not count % _REQUESTS_A_STEP and (done := min(log.bytes_read, job.size)) > told:
+        if (done := min(log.bytes_read, job.size)) > told:
             on_progress(done - told)
             told = done
-    on_progress(job.size - told)
+    if told < job.size:
+        on_progress(job.size - told)
 
 
 def _rows(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:

@@ -1,0 +1,128 @@
+"""Work and memory on long inputs, shown by counting and never by timing."""
+
+import gc
+import random
+import subprocess
+import sys
+from itertools import islice
+
+import pytest
+from orjson import loads
+
+from inspector.logs.formats import identify
+from inspector.logs.log import Log
+from inspector.tracker import DigestMemo, Summariser, Tracker
+from inspector.tracker.chain import ROOT, STRIDE, Node
+from inspector.tracker.tokens import Ruler
+from tests.benchmarks import inputs, request_logs, transcripts
+from tests.benchmarks.text import Text
+
+FREE_LONG_CHAINS = """
+import threading
+from inspector.tracker import DigestMemo, Message
+from inspector.tracker.chain import ROOT
+from inspector.tracker.history import History
+from inspector.tracker.tokens import Ruler
+
+def build():
+    history = History().extend([Message((DigestMemo().segment("messages", "user", "text", b"hi"),))] * 100_000)
+    ruler = Ruler(None, 0, 0, True, 4)
+    for node in history.chained(ROOT).after(0):
+        ruler = ruler.pin(node.offset, node.depth)
+    return history, ruler
+
+threading.stack_size(512 * 1024)
+threading.Thread(target=lambda: print(build()[0].depth)).start()
+"""
+
+
+def summarised(path):
+    log = Log([identify(str(path))])
+    summariser = Summariser(log.tracker)
+    for verdict in log.read(final=True):
+        summariser.add(verdict)
+    return log, summariser.summaries(advise=True)
+
+
+def steps(work):
+    """How many lines of Python it runs."""
+    total, before = 0, sys.gettrace()
+
+    def trace(frame, event, argument):
+        nonlocal total
+        total += 1
+        return trace
+
+    sys.settrace(trace)
+    try:
+        work()
+    finally:
+        sys.settrace(before)
+    return total
+
+
+def tracked(lines, count, tracker):
+    summariser = Summariser(tracker)
+    for record in map(loads, islice(lines, count)):
+        summariser.add(tracker.track(record["request"], record["response"], time=record["timestamp"]))
+    return summariser
+
+
+@pytest.mark.parametrize("shape", sorted(inputs.SHAPES.keys() - {"30 MB lines"}))
+def test_the_benchmarks_inputs_read_cleanly(tmp_path, shape):
+    inputs.write(shape, 0.3, tmp_path)
+    log, summaries = summarised(min(tmp_path.rglob("*.jsonl*")))
+    assert summaries and not log.problems
+
+
+def test_a_longer_conversation_with_pauses_costs_no_more_a_request(tmp_path):
+    def cost(lines):
+        path = tmp_path / f"{lines}.jsonl"
+        path.write_bytes(b"".join(islice(transcripts.never_compacted(Text(2)), lines)))
+        assert summarised(path)[1][0].advice
+        return steps(lambda: summarised(path)) / lines
+
+    assert cost(8000) < 1.1 * cost(2000)
+
+
+def test_a_sliding_window_leaves_no_chain_behind():
+    def nodes():
+        return sum(type(each) is Node for each in gc.get_objects())
+
+    gc.collect()
+    before = nodes()
+    summariser = tracked(request_logs.sliding_window(Text(1), 10, edits=0, tools=1), 200, Tracker())
+    assert sum(summary.totals.breaks for summary in summariser.summaries(advise=True)) > 100
+    assert nodes() - before < 500
+
+
+def test_advice_on_a_clock_fetches_no_text_from_the_log():
+    fetched = []
+    summariser = tracked(request_logs.clock(Text(1)), 40, Tracker(memo=DigestMemo(fetched.append, 200_000)))
+    fetched.clear()
+    assert summariser.summaries(advise=True)[0].advice and not fetched
+
+
+def test_a_text_is_fetched_from_its_log_once():
+    segment, answers = DigestMemo().segment("system", "system", "text", b"old"), ["old"]
+    memo = DigestMemo(lambda segment: answers.pop())
+    assert [memo.text(segment), memo.text(segment)] == ["old", "old"]
+
+
+def test_skipping_finds_what_a_walk_finds():
+    rng, memo = random.Random(1), DigestMemo()
+    tip = ROOT.extend(
+        [memo.segment("messages", "user", "text", b"x" * rng.randrange(50)) for _ in range(3 * STRIDE)], 0
+    )
+    ruler = Ruler(None, 0, 0, True, 4)
+    for node in tip.after(0):
+        ruler = ruler.pin(node.offset, 7 * node.depth)
+    for node in tip.after(0):
+        assert tip.up_to(node.depth) is tip.within(node.offset) is tip.within(node.offset + 1) is node
+        assert (ruler.at(node.offset), ruler.offset_of(7 * node.depth)) == (7 * node.depth, node.offset)
+        assert ruler.cut(node.offset).tokens == ruler.at_each([node.offset])[0] == 7 * node.depth
+
+
+def test_long_chains_are_freed_without_overflowing_the_stack():
+    done = subprocess.run([sys.executable, "-c", FREE_LONG_CHAINS], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, "100000\n")
