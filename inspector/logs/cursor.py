@@ -6,6 +6,9 @@ from pathlib import Path
 
 from inspector.logs.lines import COMPRESSED, LINE_LIMIT, open_log, records_of, skip_line
 
+# A line that straddles two reads is copied twice, and a request log's lines run to hundreds of KB.
+_READ_AHEAD = 4 * 2**20
+
 
 class Cursor:
     def __init__(self, path: str) -> None:
@@ -47,7 +50,7 @@ class Cursor:
     def lines(self) -> Iterator[tuple[bytes | None, int, int]]:
         """Each new line with its number and offset; None for one past the limit. A half-written line waits."""
         self._seen, self._finished, self.waiting = Path(self.path).stat(), False, False
-        with open_log(self.path) as file:
+        with open_log(self.path, _READ_AHEAD) as file:
             if self.offset:
                 file.seek(self.offset)
             read = file.readline

@@ -193,7 +193,6 @@ def test_claude_tap(opened):
     assert (verdict.request.time, verdict.request.host, verdict.served.read) == (START, "api.anthropic.com", 100)
 
 
-@pytest.mark.xfail(reason="a negative time is taken as it is")
 def test_an_impossible_prefill_time_is_unknown(opened):
     (verdict,) = opened(line(body("a"), {"usage": {"prompt_tokens": 9}, "timings": {"prompt_ms": -1}})).read()
     assert verdict.request.usage.prefill_seconds is None

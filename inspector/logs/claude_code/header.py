@@ -63,7 +63,7 @@ def _sessions_holding(boundary: Record, fork: Path) -> Iterator[str]:
             with other.open("rb") as file:
                 began = _TIMESTAMP.search(file.read(_OPENING_BYTES))
             if not began or _seconds(began[1].decode(errors="replace")) < time:
-                with open_log(str(other)) as lines:
+                with open_log(str(other), BUFFER) as lines:
                     if any(uuid in line for line in iter(partial(lines.readline, BUFFER), b"")):
                         yield other.stem
 

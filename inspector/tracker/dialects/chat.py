@@ -95,7 +95,7 @@ def usage(reported: Json, response: Json) -> Usage:
     if write is None:
         write = count(reported, "cache_creation_input_tokens")
     milliseconds = field(timings, "prompt_ms")
-    seconds = None if milliseconds is None else milliseconds / 1000
+    seconds = milliseconds / 1000 if isinstance(milliseconds, int | float) and 0 <= milliseconds < 1e10 else None
     return Usage(count(reported, "prompt_tokens") or 0, read, write, prefill_seconds=seconds)
 
 
