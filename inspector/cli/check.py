@@ -6,7 +6,6 @@ Exit status: 0 passed, 1 failed, 2 nothing to compare, a damaged line or a bad c
 
 import argparse
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,10 +25,6 @@ inspector check logs/
 inspector check logs/ --allow delete:2 --allow tools
 inspector check run.jsonl --min-hit-rate 80% --max-lost-tokens 5000
 """
-
-_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
-_REQUEST_FIELD = re.compile(rb'"(messages|input|contents|message|payload)\\?"\s*:')
-_CALL_FIELD = re.compile(rb'"(request|model|sessionId)\\?"\s*:')
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -83,8 +78,7 @@ def run(args: argparse.Namespace) -> int:
 
     task = Task("violations", rule_book(args).overrides, DEFAULT_WINDOW)
     with reading(args.paths) as found:
-        found.doubt_unrecognised()
-        _doubt_lookalikes(found)
+        found.doubt_lookalikes()
         outcomes = list(found.outcomes(found.logs, task))
     summaries = [summary for outcome in outcomes for summary in outcome.summaries]
     whole = overview(summaries)
@@ -109,21 +103,6 @@ def run(args: argparse.Namespace) -> int:
     excused = f"; {len(violations)} excused" if violations else ""
     write(f"Failed: {', '.join(failures)}. Checked {checked}.\n" if failures else f"Passed: {checked}{excused}.\n")
     return 1 if failures else 0
-
-
-def _doubt_lookalikes(found: "Reading") -> None:
-    """A good log must not cover for one beside it that stayed empty, or has requests in a form that is not read."""
-    from inspector.logs.lines import BUFFER, open_log
-    from inspector.logs.reader import Problem
-
-    for path in found.catalog.passed_over.keys() - {problem.path for problem in found.problems}:
-        if name := _JSON_NAME.search(path):
-            with open_log(path) as file:
-                # Without its NUL bytes, UTF-16 reads as ASCII.
-                opening = file.read(BUFFER).replace(b"\0", b"").strip()
-            if (_REQUEST_FIELD.search(opening) and _CALL_FIELD.search(opening)) if opening else name[1] != "json":
-                found.problems.append(Problem(path, 0, found.catalog.passed_over[path]))
-                found.problem_count += 1
 
 
 def _insist_on_a_pair(summaries: "list[Summary]") -> None:

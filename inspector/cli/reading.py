@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -10,7 +11,7 @@ from pathlib import Path
 from inspector.cli.errors import UsageError
 from inspector.cli.output import short_path, tell
 from inspector.cli.progress import Progress
-from inspector.logs.lines import LINE_LIMIT, open_log, records_of
+from inspector.logs.lines import BUFFER, LINE_LIMIT, open_log, records_of
 from inspector.logs.reader import Problem
 from inspector.tracker.figures import counted
 from inspector.watch import batch
@@ -21,6 +22,9 @@ from inspector.watch.tree import Tree
 
 _PROBLEMS_SHOWN = 20
 _STEP_SECONDS = 0.1
+_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
+_REQUEST_FIELD = re.compile(rb'"(messages|input|contents|message|payload)\\?"\s*:')
+_CALL_FIELD = re.compile(rb'"(request|model|sessionId)\\?"\s*:')
 
 
 class Reading:
@@ -50,11 +54,11 @@ class Reading:
         folders = {str(folder) for path in self.catalog.files for folder in Path(path).parents}
         return [root for root in self.catalog.tree.roots if root in self.catalog.tree.folders and root not in folders]
 
-    def doubt_unrecognised(self) -> None:
-        """Count it as a problem when a `.jsonl` file was passed over for holding no JSON at all."""
-        for path, instead in self.catalog.passed_over.items():
-            if path.endswith(".jsonl") and path not in self.catalog.tree.roots and _is_garbled(path):
-                self.problems.append(Problem(path, 0, instead))
+    def doubt_lookalikes(self) -> None:
+        """Count as a problem each file that was passed over, though it may have been meant as a log."""
+        for path in self.catalog.passed_over.keys() - {problem.path for problem in self.problems}:
+            if _looks_like_a_log(path):
+                self.problems.append(Problem(path, 0, self.catalog.passed_over[path]))
                 self.problem_count += 1
 
     def outcomes(self, logs: Iterable[Files], task: Task) -> Iterator[Outcome]:
@@ -101,10 +105,16 @@ def reading(paths: Sequence[Path], must_exist: bool = True) -> Generator[Reading
         found.tell_problems()
 
 
-def _is_garbled(path: str) -> bool:
+def _looks_like_a_log(path: str) -> bool:
+    """JSON Lines that stayed empty or are garbled, or any JSON with requests in a form that is not read."""
+    if (name := _JSON_NAME.search(path)) is None:
+        return False
     with open_log(path) as file:
         first = next((line for line in iter(lambda: file.readline(LINE_LIMIT), b"") if line.strip()), b"")
-    return bool(first) and not records_of(first)
+        # Without its NUL bytes, UTF-16 reads as ASCII.
+        opening = (first[:BUFFER] + file.read(BUFFER)).replace(b"\0", b"")
+    garbled = name[1].lower() != "json" and not records_of(first)
+    return garbled or bool(_REQUEST_FIELD.search(opening) and _CALL_FIELD.search(opening))
 
 
 def _describe(problem: Problem) -> str:
