@@ -93,7 +93,7 @@ class InspectorApp(BaseApp):
                 self._listed = event
                 main.take_listings(event)
             case Progressed():
-                header.progress = event
+                main.take_progress(event)
             case Damaged():
                 self._damaged = event
             case Degraded() if event.message not in self._notices:
@@ -102,8 +102,7 @@ class InspectorApp(BaseApp):
             from inspector.tui.problems import in_brief
 
             header.problems = in_brief(self._damaged, self._notices)
-        is_reading = header.progress.done < header.progress.total
-        main.welcome.show(None if self._listed is None or is_reading else self._listed.files)
+        main.welcome.show(None if self._listed is None or header.is_reading else self._listed.files)
         header.redraw()
 
     def action_problems(self) -> None:

@@ -60,6 +60,10 @@ class Header(Drawing):
         self.summary: Summary | None = None
         self.answered: Verdict | None = None
 
+    @property
+    def is_reading(self) -> bool:
+        return self.progress.done < self.progress.total
+
     def on_mount(self) -> None:
         self.set_interval(0.5, self.redraw)
 
@@ -83,7 +87,7 @@ class Header(Drawing):
 
     def _state(self) -> Line:
         done, total = self.progress.done, self.progress.total
-        if done < total:
+        if self.is_reading:
             cells = PROGRESS_CELLS * done // total
             bar: Line = [("━" * cells, "accent"), ("─" * (PROGRESS_CELLS - cells), "faint")]
             return [("reading ", "dim"), *bar, (f" {percent(done / total):>3}", "dim")]

@@ -22,7 +22,7 @@ from inspector.tui.sentence import Sentence
 from inspector.tui.timeline import OpenedLog, Timeline, next_stop
 from inspector.tui.welcome import Welcome
 from inspector.tui.wording import project_of, title_of
-from inspector.watch.events import Listed, Listing, Tracked
+from inspector.watch.events import Listed, Listing, Progressed, Tracked
 
 _IN_THE_LIST = ("choose", "find", "help", "back", "pane")
 
@@ -82,7 +82,14 @@ class MainScreen(Screen[None]):
             if selected is not None and not self.following.tail and self.following.awaited is None:
                 self.following.awaited = selected.conversation, selected.number
         self.opened.add(event.verdicts)
-        self._redraw(to_tail)
+        # A key waits for any frame in hand, so batches that arrive out of sight are drawn along with the list.
+        if to_tail or event.fresh or not self.header.is_reading:
+            self._redraw(to_tail)
+
+    def take_progress(self, event: Progressed) -> None:
+        self.header.progress = event
+        if not self.header.is_reading:
+            self._redraw()
 
     def take_focus(self, conversation: str) -> None:
         if conversation != self.conversation:

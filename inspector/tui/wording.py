@@ -60,7 +60,9 @@ def name_of(segment: Segment) -> str:
 
 
 def preview_of(segment: Segment) -> str:
-    return segment.preview + "…" * (len(segment.opening) == PREVIEW_BYTES)
+    """With an ellipsis where it breaks off in the middle of a sentence."""
+    preview = segment.preview
+    return preview + "…" * (len(segment.opening) == PREVIEW_BYTES and not preview.endswith("."))
 
 
 def diagnosis_of(diagnosis: Diagnosis) -> str:

@@ -37,7 +37,7 @@ class Terminal:
     def read(self, seconds):
         return os.read(self.descriptor, 1 << 20) if select.select([self.descriptor], [], [], seconds)[0] else b""
 
-    def until(self, text, seconds=180):
+    def until(self, text, seconds=90):
         """Milliseconds until the text is drawn."""
         started, seen = time.perf_counter(), b""
         while text.encode() not in seen:
@@ -139,7 +139,8 @@ def many_requests(home):
     path = home / "requests.jsonl"
     path.write_bytes(b"".join(map(short_request, range(REQUESTS))))
     with watching(home, path) as screen:
-        screen.until("cache boundary")
+        screen.until("breaks")
+        screen.drain(1)
         loading = steps_down(screen)
         os.write(screen.descriptor, b"G")
         screen.until(f"#{REQUESTS} ")

@@ -56,9 +56,9 @@ async def loaded(pilot):
     main = pilot.app.main
 
     def is_whole():
-        summary, progress, titles = main.header.summary, main.header.progress, main.conversations.listings
+        summary, titles = main.header.summary, main.conversations.listings
         agree = summary and summary.totals.requests == len(main.requests.timeline.row_of)
-        return agree and progress.done == progress.total and all(each.title for each in titles)
+        return agree and not main.header.is_reading and all(each.title for each in titles)
 
     await until(pilot, is_whole)
 

@@ -105,6 +105,18 @@ async def test_progress_and_notices_show_in_the_header():
         await shows(pilot, "Polling took over.")
 
 
+async def test_requests_that_were_read_while_held_are_drawn_when_the_reading_ends():
+    path = log_file(THREE)
+    async with watching(path, size=(120, 50)) as pilot:
+        await press(pilot, "k")
+        pilot.app.post(Progressed(1, 2))
+        append(path, FOURTH)
+        await until(pilot, lambda: 4 in pilot.app.main.requests.timeline.row_of)
+        pilot.app.post(Progressed(2, 2))
+        await shows(pilot, "4  09:00")
+        assert selected(pilot) == 2
+
+
 async def test_the_countdown_runs_with_no_event():
     now = [START + 20]
     async with watching(log_file(THREE), clock=lambda: now[0]) as pilot:
