@@ -5,6 +5,7 @@ With no path: the log folders of the agents installed, and the recorder's. Press
 
 import argparse
 import gc
+import os
 from pathlib import Path
 
 from inspector.cli.errors import UsageError
@@ -32,6 +33,8 @@ def run(args: argparse.Namespace) -> int:
     for path in args.paths:
         _refuse_if_no_log(path)
     rules = rule_book(args)
+    # Textual reads this on import. At its 60, a key that follows a redraw waits up to 33 ms for its turn to be drawn.
+    os.environ.setdefault("TEXTUAL_FPS", "240")
 
     from inspector.tui.app import InspectorApp
     from inspector.watch.folders import current_project, default_folders
