@@ -1,6 +1,7 @@
 """One log: its files read through one reader into one tracker."""
 
-from collections.abc import Iterable, Iterator
+from bisect import insort
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from heapq import merge
 from itertools import chain
@@ -48,7 +49,7 @@ class Log:
     def add(self, file: LogFile) -> None:
         if file.path not in self._cursors:
             self._cursors[file.path] = Cursor(file.path)
-            self.files = sorted([*self.files, file], key=lambda each: (each.header.order, each.path))
+            insort(self.files, file, key=lambda each: (each.header.order, each.path))
 
     def outdated(self) -> bool:
         """Whether a file was truncated, replaced or deleted, so that the log has to be read anew as another `Log`."""
@@ -60,12 +61,15 @@ class Log:
         except OSError:
             return True
 
-    def read(self, final: bool = False) -> Iterator[Verdict]:
+    def read(self, final: bool = False, on_read: Callable[[int], None] = lambda size: None) -> Iterator[Verdict]:
         """A pending verdict is replaced by a later one with the same conversation and number.
 
-        With `final`, a last line that is cut short is a problem, and not something to wait for.
+        With `final`, a last line that is cut short is a problem, and not something to wait for. `on_read` is given
+        the bytes read since it was last called.
         """
-        streams: list[Iterable[Request]] = [chain.from_iterable(self._batches(file.path, final)) for file in self.files]
+        streams: list[Iterable[Request]] = [
+            chain.from_iterable(self._batches(file.path, final, on_read)) for file in self.files
+        ]
         if len(streams) > 1:
             # A file may build on one before it, so they are read in turn, and then take effect in order of time.
             streams = [merge(*[list(stream) for stream in streams], key=lambda request: request.time or 0)]
@@ -74,17 +78,19 @@ class Log:
     def _takes_rewrite(self, cursor: Cursor) -> bool:
         return self._format.rewrites and cursor.was_swapped()
 
-    def _batches(self, path: str, final: bool) -> Iterator[list[Request]]:
+    def _batches(self, path: str, final: bool, on_read: Callable[[int], None]) -> Iterator[list[Request]]:
         cursor, memo, read = self._cursors[path], self._memo, self._reader.read
         batch: list[Request] = []
-        due = 0
+        start = cursor.offset
         try:
             if self._takes_rewrite(cursor):
                 cursor = self._cursors[path] = Cursor(path)
+                start = 0
             for line, number, offset in cursor.lines() if cursor.has_news() else ():
-                if offset > due:
+                if offset - start > _BATCH_BYTES:
+                    on_read(offset - start)
                     yield batch
-                    batch, due = [], offset + _BATCH_BYTES
+                    batch, start = [], offset
                 if line is None:
                     self._note(path, number, f"it is longer than {LINE_LIMIT >> 20} MiB")
                     continue
@@ -104,6 +110,7 @@ class Log:
                 self._note(path, cursor.line, "it is cut short")
         except UNREADABLE as error:
             self._note(path, 0, why_unreadable(error))
+        on_read(cursor.offset - start)
         yield batch
 
     def _note(self, path: str, line: int, reason: str) -> None:

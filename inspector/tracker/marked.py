@@ -49,18 +49,19 @@ def deepest_entry(request: Request, route: Route, markers: Markers) -> tuple[Nod
         # A marker that is not logged may stand anywhere after the latest entry, so the lookback counts from there.
         reach, counting = route.rules.lookback, logged
         while reach > 0 and node.depth > floor:
-            entry = entries[node.segment.part].get(node.key or _hidden_head(request))
-            if entry is not None and entry.alive(now):
-                thought = first_thought(node) if route.strips and node.turn != markers[-1][0].turn else None
-                if thought is None:
-                    best, floor = (node, entry), node.depth
-                    break
-                # Its turn has ended, so the server no longer renders its thinking, and nothing after that matches.
-                reach -= (node.depth - thought.depth) * logged
-                node = thought
+            if (entry := entries[node.segment.part].get(node.key or _hidden_head(request))) is not None:
+                counting = True
+                if entry.alive(now):
+                    thought = first_thought(node) if route.strips and node.turn != markers[-1][0].turn else None
+                    if thought is None:
+                        best, floor = (node, entry), node.depth
+                        break
+                    # Its turn has ended, so the server no longer renders its thinking, and nothing after that matches.
+                    reach -= (node.depth - thought.depth) * logged
+                    node = thought
             if not node.depth:
                 break
-            if counting := counting or entry is not None:
+            if counting:
                 reach -= _is_position(node, route.rules.lookback_unit)
             node = node.parent
     return best

@@ -31,6 +31,7 @@ Kind = Literal["summaries", "rows", "comparison", "violations"]
 OnProgress = Callable[[int], None]
 """Is given the bytes read since it was last called."""
 
+# Tracking a run of requests and then adding them up is faster than taking turns.
 _REQUESTS_A_STEP = 128
 
 
@@ -141,7 +142,16 @@ def _read(job: Job, on_progress: OnProgress) -> Outcome:
 
 
 def _verdicts(job: Job, log: Log, outcome: Outcome, on_progress: OnProgress) -> Iterator[Verdict]:
-    since, told, verdicts = job.task.since, 0, log.read(final=True)
+    since, left = job.task.since, job.size
+
+    def advance(size: int) -> None:
+        nonlocal left
+        # A packed file gives more bytes than its size.
+        if size := min(size, left):
+            left -= size
+            on_progress(size)
+
+    verdicts = log.read(True, advance)
     while step := list(islice(verdicts, _REQUESTS_A_STEP)):
         for verdict in step:
             time = verdict.served.request.time
@@ -149,12 +159,7 @@ def _verdicts(job: Job, log: Log, outcome: Outcome, on_progress: OnProgress) -> 
                 outcome.earliest = time
             if since is None or time is None or time >= since:
                 yield verdict
-        # A packed file gives more bytes than its size.
-        if (done := min(log.bytes_read, job.size)) > told:
-            on_progress(done - told)
-            told = done
-    if told < job.size:
-        on_progress(job.size - told)
+    advance(left)
 
 
 def _rows(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:
