@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from io import DEFAULT_BUFFER_SIZE
 from pathlib import Path
 
 from inspector.logs.lines import COMPRESSED, LINE_LIMIT, open_log, records_of, skip_line
@@ -50,7 +51,8 @@ class Cursor:
     def lines(self) -> Iterator[tuple[bytes | None, int, int]]:
         """Each new line with its number and offset; None for one past the limit. A half-written line waits."""
         self._seen, self._finished, self.waiting = Path(self.path).stat(), False, False
-        with open_log(self.path, _READ_AHEAD) as file:
+        unread = max(self._seen.st_size - self.offset, DEFAULT_BUFFER_SIZE)
+        with open_log(self.path, min(unread, _READ_AHEAD)) as file:
             if self.offset:
                 file.seek(self.offset)
             read = file.readline

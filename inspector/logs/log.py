@@ -4,7 +4,6 @@ from bisect import insort
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from heapq import merge
-from itertools import chain
 
 import msgspec
 
@@ -67,9 +66,7 @@ class Log:
         With `final`, a last line that is cut short is a problem, and not something to wait for. `on_read` is given
         the bytes read since it was last called.
         """
-        streams: list[Iterable[Request]] = [
-            chain.from_iterable(self._batches(file.path, final, on_read)) for file in self.files
-        ]
+        streams: list[Iterable[Request]] = [self._requests(file.path, final, on_read) for file in self.files]
         if len(streams) > 1:
             # A file may build on one before it, so they are read in turn, and then take effect in order of time.
             streams = [merge(*[list(stream) for stream in streams], key=lambda request: request.time or 0)]
@@ -78,7 +75,12 @@ class Log:
     def _takes_rewrite(self, cursor: Cursor) -> bool:
         return self._format.rewrites and cursor.was_swapped()
 
-    def _batches(self, path: str, final: bool, on_read: Callable[[int], None]) -> Iterator[list[Request]]:
+    def _requests(self, path: str, final: bool, on_read: Callable[[int], None]) -> Iterator[Request]:
+        for batch, size in self._batches(path, final):
+            on_read(size)
+            yield from batch
+
+    def _batches(self, path: str, final: bool) -> Iterator[tuple[list[Request], int]]:
         cursor, memo, read = self._cursors[path], self._memo, self._reader.read
         batch: list[Request] = []
         start = cursor.offset
@@ -88,8 +90,7 @@ class Log:
                 start = 0
             for line, number, offset in cursor.lines() if cursor.has_news() else ():
                 if offset - start > _BATCH_BYTES:
-                    on_read(offset - start)
-                    yield batch
+                    yield batch, offset - start
                     batch, start = [], offset
                 if line is None:
                     self._note(path, number, f"it is longer than {LINE_LIMIT >> 20} MiB")
@@ -110,8 +111,7 @@ class Log:
                 self._note(path, cursor.line, "it is cut short")
         except UNREADABLE as error:
             self._note(path, 0, why_unreadable(error))
-        on_read(cursor.offset - start)
-        yield batch
+        yield batch, cursor.offset - start
 
     def _note(self, path: str, line: int, reason: str) -> None:
         self.problem_count += 1

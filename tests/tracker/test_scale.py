@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from itertools import islice
+from pathlib import Path
 
 import pytest
 from orjson import loads
@@ -83,6 +84,20 @@ def test_a_longer_conversation_with_pauses_costs_no_more_a_request(tmp_path):
         return steps(lambda: summarised(path)) / lines
 
     assert cost(8000) < 1.1 * cost(2000)
+
+
+def test_a_log_of_many_files_tells_its_progress_and_costs_no_more_a_file(tmp_path):
+    def cost(count):
+        files, told = [], []
+        for name, _, lines in islice(transcripts.subagents(Text(1)), count):
+            (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(b"".join(islice(lines, 2)))
+            files.append(identify(str(path)))
+        total = steps(lambda: Log(files).read(True, told.append))
+        assert told == [Path(file.path).stat().st_size for file in files]
+        return total / count
+
+    assert cost(400) < 1.1 * cost(100)
 
 
 def test_a_sliding_window_leaves_no_chain_behind():
