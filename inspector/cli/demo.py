@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from inspector.cli.screen import add_light, show
+from inspector.cli.screen import add_light, prepare, show
 
 EXAMPLES = """\
 inspector demo                 play it: space pauses, and . steps
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    prepare()
     from inspector.tui.demo import DemoApp
     from inspector.watch.index import Index
 

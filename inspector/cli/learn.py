@@ -8,7 +8,7 @@ import argparse
 
 from inspector.cli.errors import UsageError
 from inspector.cli.options import at_least_one
-from inspector.cli.screen import add_light, show
+from inspector.cli.screen import add_light, prepare, show
 
 EXAMPLES = """\
 inspector learn                start with the first lesson
@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    prepare()
     from inspector.tui.learn.lessons import course
 
     lessons = course().lessons

@@ -1,6 +1,8 @@
 """What the commands that open a screen share."""
 
 import argparse
+import gc
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -9,9 +11,18 @@ from inspector.cli.errors import UsageError
 if TYPE_CHECKING:
     from inspector.tui.base import BaseApp
 
+# A long chain makes thousands of short-lived rows. At the default of 700, every few keys wait for a full collection.
+_OBJECTS_PER_COLLECTION = 20_000
+
 
 def add_light(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--light", action="store_true", help="start in the light theme")
+
+
+def prepare() -> None:
+    """Call before Textual is imported. At its 60 frames a second, a key after a redraw waits up to 33 ms."""
+    os.environ.setdefault("TEXTUAL_FPS", "240")
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
 
 
 def show(app: "BaseApp", args: argparse.Namespace) -> int:

@@ -4,21 +4,17 @@ With no path: the log folders of the agents installed, and the recorder's. Press
 """
 
 import argparse
-import gc
-import os
 from pathlib import Path
 
 from inspector.cli.errors import UsageError
 from inspector.cli.options import add_rules, add_window, rule_book
-from inspector.cli.screen import add_light, show
+from inspector.cli.screen import add_light, prepare, show
 
 EXAMPLES = """\
 inspector                      the agents installed here, this project first
 inspector logs/                a folder, with all that is below it
 inspector run.jsonl --light    one file, on a light terminal
 """
-# A long chain makes thousands of short-lived rows. At the default of 700, every few keys wait for a full collection.
-_OBJECTS_PER_COLLECTION = 20_000
 _OPENING_BYTES = 2**22
 
 
@@ -33,15 +29,13 @@ def run(args: argparse.Namespace) -> int:
     for path in args.paths:
         _refuse_if_no_log(path)
     rules = rule_book(args)
-    # Textual reads this on import. At its 60, a key that follows a redraw waits up to 33 ms for its turn to be drawn.
-    os.environ.setdefault("TEXTUAL_FPS", "240")
+    prepare()
 
     from inspector.tui.app import InspectorApp
     from inspector.watch.folders import current_project, default_folders
 
     project = None if args.paths else current_project()
     app = InspectorApp(args.paths or default_folders(), rules=rules, window=args.window, project=project)
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     return show(app, args)
 
 

@@ -8,13 +8,13 @@ def tokens(count: int, exact: bool = True) -> str:
     return text if exact else f"~{text}"
 
 
-def money(dollars: float | None) -> str:
+def money(dollars: float | None, exact: bool = True) -> str:
     if dollars is None:
         return "unpriced"
     sign, size = "-" * (dollars < 0), abs(dollars)
     if 0 < size < 0.0005:
         return f"{sign}<$0.001"
-    return f"{sign}${size:.3f}" if 0 < size < 0.1 else f"{sign}${size:,.2f}"
+    return "~" * (not exact) + (f"{sign}${size:.3f}" if 0 < size < 0.1 else f"{sign}${size:,.2f}")
 
 
 def duration(seconds: float) -> str:

@@ -71,13 +71,15 @@ def diagnosis_of(diagnosis: Diagnosis) -> str:
 
 def price_of(loss: Verdict | Finding | Totals) -> str:
     """In money, else in a local server's seconds, else in tokens."""
-    if loss.lost_usd:
-        return money(loss.lost_usd)
-    if loss.lost_seconds:
-        return duration(loss.lost_seconds)
     if isinstance(loss, Totals):
-        return tokens(loss.lost_tokens, not loss.lost_estimated)
-    return tokens(loss.lost_tokens, loss.exact if isinstance(loss, Finding) else loss.lost_exactly)
+        exact = not loss.lost_estimated
+    else:
+        exact = loss.exact if isinstance(loss, Finding) else loss.lost_exactly
+    if loss.lost_usd:
+        return money(loss.lost_usd, exact)
+    if loss.lost_seconds:
+        return "~" * (not exact) + duration(loss.lost_seconds)
+    return tokens(loss.lost_tokens, exact)
 
 
 def sign_of(verdict: Verdict) -> Span:

@@ -115,7 +115,7 @@ async def test_a_wrong_guess_is_corrected_and_the_lesson_can_be_reset():
         await pilot.press("9", "d", "3")
         assert "▸3 Everything" in card_text(app)
         await pilot.press("a")
-        assert card_text(app).startswith("✕ Not “Everything”: Only the new messages.")
+        assert card_text(app).startswith("✕ The answer is: Only the new messages.")
         await pilot.press("0")
         assert "▸" not in card_text(app) and app.screen.chain.verdict.edit == "retry"
 

@@ -79,7 +79,7 @@ class Card(Drawing):
             elif self.guess == step.answer:
                 verdict = [("✓ Right: ", "good"), (answer, "strong")]
             else:
-                verdict = [("✕ ", "alarm"), (f"Not “{step.choices[self.guess - 1]}”: ", "bad"), (answer, "strong")]
+                verdict = [("✕ ", "alarm"), ("The answer is: ", "bad"), (answer, "strong")]
             blocks.append(wrapped(verdict, width))
         onward: Line = [("Press ", "dim"), ("space", "accent"), (f" for {self.onward}.", "dim")]
         return [*blocks, wrapped(self._prose(step.result), width), wrapped(onward, width)]
