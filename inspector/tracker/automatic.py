@@ -1,5 +1,6 @@
 """Automatic caches and local servers: any prefix of tokens seen before is served, rounded down to a step."""
 
+from collections.abc import Iterator
 from math import inf
 
 from inspector.tracker.chain import Node
@@ -9,8 +10,21 @@ from inspector.tracker.request import Request
 from inspector.tracker.routes import Entry, Route
 from inspector.tracker.served import Served
 
+# Only a branch reads an entry far back in what was sent before, and each pause would otherwise cost the whole chain.
+_OLD_SEGMENTS_CACHED = 1000
 
-def longest_prefix(request: Request, route: Route, tip: Node, same: int, previous: Served | None) -> tuple[int, int]:
+
+def _entry_points(request: Request, tip: Node, shared: Node) -> Iterator[Node]:
+    """From the end: what is new, the last of what was sent before, and the head."""
+    node, head, cut = tip, request.head.tip, shared.depth - _OLD_SEGMENTS_CACHED
+    while node.depth:
+        yield node
+        node = head if head.depth < node.depth == cut else node.parent
+
+
+def longest_prefix(
+    request: Request, route: Route, tip: Node, shared: Node, same: int, previous: Served | None
+) -> tuple[int, int]:
     """The tokens predicted to be read, and the byte at which they end. `same` bytes are as in the previous request."""
     rules, now = route.rules, request.time
     tokens = offset = 0
@@ -20,13 +34,13 @@ def longest_prefix(request: Request, route: Route, tip: Node, same: int, previou
         settings_differ = previous.route.entries["messages"] is not route.entries["messages"]
         offset = min(same, request.head.tip.offset) if settings_differ else same
         tokens = previous.ruler.at(offset)
-    node = tip
-    while node.depth and (node.offset > offset or not continues):
+    for node in _entry_points(request, tip, shared):
+        if continues and node.offset <= offset:
+            break
         entry = route.entries[node.segment.part].get(node.key)
         if entry is not None and entry.alive(now) and not (rules.system_first and node.segment.part == "tools"):
             tokens, offset = max(tokens, entry.tokens), node.offset
             break
-        node = node.parent
     if rules.kind == "local" and offset == tip.offset:
         # The last token is always computed, to start the reply from.
         tokens -= 1
@@ -70,8 +84,8 @@ def store(served: Served, previous: Served | None) -> None:
             entries[node.segment.part].pop(node.key, None)
     lifetime = rules.usual_lifetime or rules.lifetime or inf
     ready = -inf if now is None else now + served.request.first_byte
-    node, ruler = served.tip, served.ruler
-    while node.depth:
+    ruler = served.ruler
+    for node in _entry_points(served.request, served.tip, served.shared):
         table = entries[node.segment.part]
         known = table.get(node.key)
         if known is not None and known.alive(now):
@@ -83,4 +97,3 @@ def store(served: Served, previous: Served | None) -> None:
         table[node.key] = Entry(ruler.at(node.offset), False, ready, now, lifetime)
         if rules.whole_requests:
             break
-        node = node.parent

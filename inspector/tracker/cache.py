@@ -49,7 +49,7 @@ class CacheModel:
                 node, entry = found
                 predicted, exactly, offset = entry.tokens, entry.exact, node.offset
         else:
-            predicted, offset = automatic.longest_prefix(request, route, tip, same, previous)
+            predicted, offset = automatic.longest_prefix(request, route, tip, shared, same, previous)
             exactly = False
 
         if usage is None:

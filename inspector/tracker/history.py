@@ -12,12 +12,12 @@ MARKERS_KEPT = 50
 class History:
     """Messages so far. `add` gives a longer history and leaves this one as it is, so branches are free."""
 
-    __slots__ = ("_chained", "depth", "features", "markers", "message", "next_position", "parent")
+    __slots__ = ("_chained", "depth", "features", "first_position", "markers", "message", "next_position", "parent")
 
     def __init__(self, first_position: int = 0) -> None:
         self.parent: History | None = None
         self.message = _NOTHING
-        self.next_position = first_position
+        self.first_position = self.next_position = first_position
         self.depth = 0
         self.features = 0
         self.markers: tuple[Marker, ...] = ()
@@ -30,6 +30,7 @@ class History:
         link = _new(History)
         link.parent = parent
         link.message = message
+        link.first_position = parent.first_position
         link.next_position = parent.next_position + 1
         link.depth = parent.depth + len(message.segments)
         link.features = parent.features | message.features
@@ -45,10 +46,6 @@ class History:
         for message in messages:
             history = history.add(message)
         return history
-
-    @property
-    def first_position(self) -> int:
-        return self.next_position - len(self.messages())
 
     def messages(self) -> list[Message]:
         found, link = [], self

@@ -97,6 +97,12 @@ class ToolSchemaTracker:
         self.window = max(window, 1)
         self.reset()
 
+    def __copy__(self) -> "ToolSchemaTracker":
+        """For a request that may fail, which must leave the original alone."""
+        other = ToolSchemaTracker()
+        vars(other).update(vars(self), _known=dict(self._known))
+        return other
+
     def reset(self) -> None:
         self._known: dict[str, Track] = {}
         self._current: tuple[Track, ...] = ()
@@ -130,8 +136,8 @@ class ToolSchemaTracker:
             ),
             moved=tuple(sorted(_moved(before, fresh))),
         )
-        # A copy, so that a tracker copied for a request that may fail leaves its original alone.
-        self._known = fresh | self._known
+        for name, track in fresh.items():
+            self._known.setdefault(name, track)
         if self._has_baseline:
             for name in {*changes.added, *changes.changed, *changes.moved}:
                 self._known[name] = self._known[name].changed(self._requests, fresh[name])

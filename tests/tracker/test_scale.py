@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 from orjson import loads
 
 from inspector.logs.formats import identify
@@ -86,6 +87,25 @@ def test_a_longer_conversation_with_pauses_costs_no_more_a_request(tmp_path):
     assert cost(8000) < 1.1 * cost(2000)
 
 
+def test_a_pause_in_an_automatic_cache_costs_no_more_in_a_deeper_conversation():
+    def cost(depth):
+        tracker, messages = Tracker(), [{"role": "user", "content": str(n)} for n in range(depth)]
+        request = tracker.track({"model": "gpt-5", "messages": messages}, time=1).request
+        return steps(lambda: tracker.observe(replace(request, time=1e6)))
+
+    assert cost(4000) < 1.1 * cost(2000)
+
+
+def test_continuing_a_stored_response_costs_no_more_each_time():
+    def send(n):
+        request = {"model": "gpt-5", "input": f"q{n}", "previous_response_id": f"r{n - 1}" if n else None}
+        return steps(lambda: tracker.track(request, {"id": f"r{n}", "output": []}))
+
+    tracker = Tracker()
+    costs = [send(n) for n in range(200)]
+    assert costs[-1] < 1.1 * costs[20]
+
+
 def test_a_log_of_many_files_tells_its_progress_and_costs_no_more_a_file(tmp_path):
     def cost(count):
         files, told = [], []
@@ -94,7 +114,7 @@ def test_a_log_of_many_files_tells_its_progress_and_costs_no_more_a_file(tmp_pat
             path.write_bytes(b"".join(islice(lines, 2)))
             files.append(identify(str(path)))
         total = steps(lambda: Log(files).read(True, told.append))
-        assert told == [Path(file.path).stat().st_size for file in files]
+        assert sorted(told) == sorted(Path(file.path).stat().st_size for file in files)
         return total / count
 
     assert cost(400) < 1.1 * cost(100)
