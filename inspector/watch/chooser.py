@@ -12,6 +12,8 @@ from inspector.watch.library import Library
 
 # Two agents at work would take turns on the screen, so one that was left waits until the other pauses this long.
 PAUSE_SECONDS = 15
+# After this long, a log that may be a side call is better than an empty screen.
+PATIENCE_SECONDS = 0.4
 
 
 class Chooser:
@@ -20,6 +22,7 @@ class Chooser:
         self.asked: str | None = None
         """The conversation that the user chose."""
         self._guess: str | None = None
+        self._began = time.monotonic()
         self._left: WeakSet[Followed] = WeakSet()
         self._is_settled = False
         self._project_has_logs: tuple[object, bool] = None, False
@@ -60,7 +63,8 @@ class Chooser:
             if files := max(logs, key=self._main_modified, default=None):
                 self._guess = library.follow(files).name
         guess = library.followed.get(self._guess or "")
-        if library.opened is None and guess is not None and guess.focus.is_sure:
+        is_late = time.monotonic() - self._began > PATIENCE_SECONDS
+        if library.opened is None and guess is not None and (guess.focus.is_sure or (is_late and guess.focus.latest)):
             library.opened = guess
         is_waiting = library.opened is None and (guess is None or guess.was_read) and library.listings.changed
         if is_waiting or (library.is_loaded and not self._is_settled and library.opened is not None):

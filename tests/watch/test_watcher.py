@@ -6,7 +6,7 @@ import pytest
 import watchfiles
 
 from inspector.tracker.rules import RuleBook
-from inspector.watch import library, publisher, shelf, tree, workers
+from inspector.watch import chooser, library, publisher, shelf, tree, workers
 from inspector.watch.events import Damaged, Degraded, Focused, Listed, Progressed, Tracked
 from inspector.watch.watcher import Watcher
 from tests.builders import body, line, said
@@ -164,6 +164,14 @@ def test_a_side_call_never_takes_the_focus(tmp_path, watch):
     save(tmp_path / "alone.jsonl", title_call)
     screen.lists(1, 1, 1, 2)
     assert screen.shown == ("run.jsonl", 2)
+
+
+def test_a_lone_call_is_opened_while_other_logs_are_still_being_read(tmp_path, watch, monkeypatch):
+    monkeypatch.setattr(chooser, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(shelf.Shelf, "arrivals", lambda self: ())
+    os.utime(save(tmp_path / "old.jsonl", turns(2)), (1, 1))
+    save(tmp_path / "new.jsonl", line(body("a", tools=[])))
+    watch(tmp_path).shows("new.jsonl", 1)
 
 
 def test_a_chosen_conversation_stays_until_following_resumes(tmp_path, watch):
