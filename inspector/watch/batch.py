@@ -30,6 +30,8 @@ def read(jobs: Sequence[Job], index: Index, on_progress: OnProgress) -> Generato
             if outcome is None:
                 job.store(index, outcome := next(fresh))
             yield outcome
+    # Or the collector would search the whole price list, now and again at exit.
+    gc.freeze()
 
 
 def _here(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[Outcome, None, None]:
