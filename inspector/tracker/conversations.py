@@ -112,16 +112,19 @@ class Conversations:
             if segment.digest not in self._common and (owner := self._owners.get(segment.digest)) is not None:
                 shared.setdefault(owner, []).append(segment)
         ranked = sorted(shared, key=lambda c: (len(shared[c]), sum(s.size for s in shared[c]), c.last_seen))
-        if ranked and any(segment.role != "user" or segment.kind != "text" for segment in shared[ranked[-1]]):
-            return ranked[-1]
-        if ranked and len(shared[ranked[-1]]) > 1 and any(map(is_summary, segments)):
-            return ranked[-1]
+        best = ranked[-1] if ranked else None
+        # Stock replies and canned prompts recur. They cannot outweigh a whole request that this one opens with.
+        alike = tip.shared_with(best.previous.tip).depth if best and best.previous else 0
+        whole = [node for node in tip.after(max(alike - 1, request.head.tip.depth)) if node.key in self._tips]
+        if whole and whole[-1].depth > alike:
+            return self._tips[whole[-1].key]
+        if best and any(segment.role != "user" or segment.kind != "text" for segment in shared[best]):
+            return best
+        if best and len(shared[best]) > 1 and any(map(is_summary, segments)):
+            return best
         # Only a user's words are shared, as a title call shares them too. It takes more to pair on those.
-        node = tip
-        while node.depth and node.segment.part == "messages":
-            if (found := self._tips.get(node.key)) is not None:
-                return found
-            node = node.parent
+        if whole:
+            return self._tips[whole[-1].key]
         answered = any(segment.role == "assistant" for segment in segments)
         for found in reversed(ranked):
             if (before := found.previous) is not None and _same_session(before.request, request):

@@ -112,6 +112,7 @@ class Draft(NamedTuple):
             first_byte=0,
             usage=Usage(self.unlogged_tokens + sum(item.tokens for item in self.items)),
             status=None,
+            errored=False,
             pending=False,
             source=None,
             recorded_edit=None,

@@ -92,14 +92,16 @@ class Request(Struct, frozen=True, eq=False):
     diagnosis: Diagnosis | None = None
     local: bool = False
     """The response shows a local inference server."""
+    errored: bool = False
+    """The response is an error with no usage, whatever its status."""
     method: str = ""
     """How a reader rebuilt it. Two methods spell one history differently, so their chains are not compared."""
 
     @property
     def failed(self) -> bool:
-        return self.status is not None and self.status >= 400
+        return self.errored or (self.status is not None and self.status >= 400)
 
     @property
     def counts(self) -> bool:
         """Whether it writes to the cache and becomes its conversation's previous request."""
-        return not self.pending and (self.status is None or self.status < 400)
+        return not (self.pending or self.failed)

@@ -168,7 +168,7 @@ class Verdict(Struct, frozen=True, eq=False):
         """The cause in a word or two, for a table."""
         request = self.request
         if not request.counts:
-            return "sent" if request.pending else f"HTTP {request.status}"
+            return "sent" if request.pending else f"HTTP {request.status}" if (request.status or 0) >= 400 else "error"
         if self.loss is None or not self.is_break:
             return ""
         if self.loss.cause == "expired":
@@ -192,7 +192,7 @@ class Verdict(Struct, frozen=True, eq=False):
         """One plain sentence, with no prompt text but the names of tools."""
         served, request, explanation = self.served, self.request, self.explanation
         if request.failed:
-            return f"The request failed with HTTP {request.status}, and wrote nothing to the cache."
+            return f"The request failed ({self.why}), and wrote nothing to the cache."
         read, prompt = tokens(served.read, self.reported), tokens(served.prompt, request.usage is not None)
         share = f"{read} of {prompt} tokens " + (
             "were read from the cache" if self.reported else "should be in the cache"

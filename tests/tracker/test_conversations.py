@@ -34,8 +34,18 @@ def title_call(name):
         ([body("a", system="It is 09:00"), body("abc", system="It is 09:01")], "AA"),
         ([body("abcde"), body("cdefg", tools=[tool("other")], system="Another prompt")], "AA"),
         ([body("abcde"), body("c")], "AB"),
+        ([body("a"), body("abcde"), body("x"), body("xbc"), body("xbcde")], "AABBB"),
     ],
-    ids=["interleaved", "boilerplate", "title first", "title between", "young", "any position", "one common word"],
+    ids=[
+        "interleaved",
+        "boilerplate",
+        "title first",
+        "title between",
+        "young",
+        "any position",
+        "one common word",
+        "stock replies",
+    ],
 )
 def test_told_apart_without_ids(bodies, expected):
     assert lanes(*bodies) == expected
@@ -83,3 +93,11 @@ def test_a_cold_summarising_call_is_charged_to_its_conversation():
     assert call.conversation != main.conversation
     assert (call.loss.charged_to, call.lost_tokens) == (main.conversation, call.served.prompt)
     assert tracker.track(body("abcdefghi"), time=40).edit == "append"
+
+
+@pytest.mark.parametrize("status", [{}, {"status": 200}, {"status": "failed"}])
+def test_an_error_without_usage_has_failed_whatever_its_status(status):
+    tracker = Tracker()
+    failed = tracker.track(body("a"), {"error": {"type": "overloaded_error"}, **status})
+    retry = tracker.track(body("a"), usage(0, 3000))
+    assert (failed.why, retry.edit, retry.cause) == ("error", "first", None)

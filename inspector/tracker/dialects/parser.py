@@ -127,6 +127,7 @@ class BodyParser:
             first_byte=exchange.first_byte,
             diagnosis=anthropic.diagnosis(response) or responses.diagnosis(response),
             local="timings" in response,
+            errored=bool(response.get("error")) and not response.get("usage"),
         )
         if request.counts and (body.thread or dialect is responses.DIALECT):
             self._store(request, dialect.reply(response), layout, body)
