@@ -60,7 +60,7 @@ class Index:
             self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
             if not self._path.exists():
                 self._path.touch(0o600)
-            self._database = sqlite3.connect(self._path, _BUSY_SECONDS, check_same_thread=False)
+            self._database = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, check_same_thread=False)
         self._run("PRAGMA synchronous = OFF")
         self._run(_SCHEMA)
 
