@@ -5,11 +5,14 @@ import queue
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from io import FileIO
 from typing import Self
 
 _FROM_KEYBOARD = {"SIGINT", "SIGQUIT"}
 _STOP_SIGNALS = [number for number in signal.Signals if number.name in {*_FROM_KEYBOARD, "SIGTERM", "SIGHUP"}]
+# A signal that lands on another thread, or just before a wait begins, is handled only when the main thread wakes.
+_WAKE_SECONDS = 0.2
 
 
 class Supervisor:
@@ -31,14 +34,19 @@ class Supervisor:
             signal.signal(number, handler)
 
     def wait_for_signal(self) -> None:
-        self._received.get()
+        while True:
+            with suppress(queue.Empty):
+                self._received.get(timeout=_WAKE_SECONDS)
+                return
 
     def run(self, command: Sequence[str], settings: Mapping[str, str]) -> int:
         """Run a command on this terminal with these variables added, and give its status as a shell would."""
         self._child = subprocess.Popen(command, env={**os.environ, **_without_network_proxy(), **settings})
         if not self._received.empty():
             self._child.send_signal(self._received.get())
-        status = self._child.wait()
+        while (status := self._child.returncode) is None:
+            with suppress(subprocess.TimeoutExpired):
+                self._child.wait(_WAKE_SECONDS)
         return status if status >= 0 else 128 - status
 
     def _on_signal(self, number: int, frame: object) -> None:
