@@ -192,7 +192,7 @@ NOT_LINES = {
     "a pretty-printed array": (lambda data: BOM + json.dumps(records(data), indent=1).encode(), "array"),
     "UTF-16": (lambda data: data.decode().encode("utf-16"), "UTF-16"),
     "packed under another name": (gzip.compress, r"compressed.*\.gz"),
-    "nested throughout": (lambda data: data.replace(b"{", b'{"a":' + nested(2000) + b","), "nested more than"),
+    "nested throughout": (lambda data: (nested(50_000) + b"\n") * 3, "nested more than"),
 }
 
 

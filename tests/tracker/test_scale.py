@@ -33,7 +33,7 @@ def build():
         ruler = ruler.pin(node.offset, node.depth)
     return history, ruler
 
-threading.stack_size(512 * 1024)
+threading.stack_size(2 * 2**20)
 threading.Thread(target=lambda: print(build()[0].depth)).start()
 """
 
