@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.tracker.changes import overlap
+from inspector.tracker.changes import describe, overlap
 from inspector.tracker.dialects.blocks import MessageBuilder
 from inspector.tracker.explanations import CLAUDE_CODE, agent_of
 from inspector.tracker.figures import duration
@@ -43,6 +43,7 @@ class Adviser:
         self._tools: Counter[str] = Counter()
         self._changes_last: _ChangesLast | None = None
         self._expired = False
+        self._history_unmarked = False
         self._rules: Rules | None = None
         self._lifetime: int | None = None
 
@@ -52,10 +53,15 @@ class Adviser:
         self._rules, self._lifetime = served.route.rules, served.lifetime
         for edit in verdict.edits:
             if edit.kind in ("tools", "system") and (pairs := edit.changed_in_place()):
+                if describe((edit,), self._memo).nature in ("key order", "whitespace"):
+                    # The cure is to send the same bytes, not to move them.
+                    continue
                 self._changes_last = self._changes_last or _ChangesLast(self._memo)
                 self._tools.update(new.segment.name for _, new in pairs if edit.kind == "tools")
         if self._changes_last is not None:
             self._changes_last.catch_up(self.requests)
+        if served.markers and served.markers[-1][0].segment.part != "messages":
+            self._history_unmarked = True
         if verdict.loss is not None and verdict.loss.cause == "expired":
             self._expired |= (verdict.idle or 0) <= (self._rules.long_lifetime or 0)
 
@@ -91,6 +97,9 @@ class Adviser:
             action = "Keep the tools and the system prompt fixed, and send their changing text in a last message"
             action += ", after the last marker" * (rules.kind == "marker")
             yield action, "The model then reads that text at the end of the prompt.", self._changes_last, None
+        if self._history_unmarked and not agent:
+            action = "Mark the last block of each request, so that the history is cached too"
+            yield action, "Net of the price of each write.", lambda request: replace(request, automatic_marker=0), None
         if rules.lifetime and rules.long_lifetime:
             short, long = duration(rules.lifetime), duration(rules.long_lifetime)
             if self._expired and agent in ("", CLAUDE_CODE):

@@ -1,5 +1,6 @@
 """Decide whether a loss is a break, and name its cause without ever inventing one."""
 
+from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
@@ -17,6 +18,17 @@ NEGLIGIBLE_AUTOMATIC = 1024
 _WIDE_TURN = 20
 _NO_VERDICT = ("unavailable", "previous_message_not_found", "None")
 _NOT_SETTINGS = ("keep_thinking", "cache_lifetime")
+# Where a log has no time of the first byte, a response is taken to need at least this many seconds to begin.
+_FIRST_BYTE = 1
+
+BILLING = "the billing block changed, and this host may treat it as text"
+SHAPE = "a message changed between a string and a list of blocks"
+UNWRITTEN = "markers were sent but nothing was written"
+SESSION = "the session id changed"
+HOST = "the serving host changed"
+OVERLAP = "it may have started before the previous request's entry could be read"
+HELD_BACK = "this model holds back the end of the prompt after a short append"
+REASONING = "reasoning may have been dropped at the new user turn"
 
 
 class Evidence(Struct, frozen=True):
@@ -62,8 +74,18 @@ def is_healthy(served: Served, previous: Served, lost: int) -> bool:
         # That prompt's size is only an estimate.
         return lost <= max(NEGLIGIBLE_AUTOMATIC, served.read / 2)
     if kind == "marker" and (usage is None or usage.read is None or usage.write is not None):
+        if _markers_ignored(served) and _markers_ignored(previous):
+            return False
         return served.read >= previous.read + previous.write - NEGLIGIBLE
     return lost <= NEGLIGIBLE_AUTOMATIC
+
+
+def _markers_ignored(served: Served) -> bool:
+    """Whether markers on enough text were sent, and usage says that nothing was read or written."""
+    request = served.request
+    if served.read or request.usage is None or request.usage.write != 0:
+        return False
+    return request.markers_logged and not served.route.implicit and bool(served.markers) and not never_cached(served)
 
 
 def cause_of(evidence: Evidence) -> Cause | None:
@@ -135,24 +157,24 @@ def suspects_of(evidence: Evidence, cause: Cause) -> tuple[str, ...]:
     named = invalidating_settings(evidence) if cause == "settings" else []
     settings = [name for name in evidence.changed_settings if name not in named]
     thinking_goes = served.route.strips or rules.drops_old_thinking or rules.kind == "local"
-    written = now.usage is None or now.usage.write is None or served.read or served.write
-    calls = sum(node.segment.kind == "tool_use" for node in served.tip.after(served.shared.depth))
+    new = [node.segment for node in served.tip.after(served.shared.depth)]
+    turns = groupby(new, key=lambda segment: segment.role)
+    calls = max((sum(segment.kind == "tool_use" for segment in turn) for _, turn in turns), default=0)
+    early = evidence.idle is not None and evidence.idle < (before.first_byte or _FIRST_BYTE)
+    # A request that quotes a reply has waited for it.
+    parallel = early and all(segment.role != "assistant" for segment in new)
     found = {
-        "the billing block changed, and this host may treat it as text": (
-            now.head.billing != before.head.billing and now.host not in ("", "api.anthropic.com")
-        ),
-        "a message changed between a string and a list of blocks": _shape_changed(before, now),
-        "markers were sent but nothing was written": (
-            now.markers_logged and served.markers and not written and cause != "too_short"
-        ),
-        "the session id changed": now.session != before.session,
-        "the serving host changed": now.provider != before.provider,
+        BILLING: now.head.billing != before.head.billing and now.host not in ("", "api.anthropic.com"),
+        SHAPE: _shape_changed(before, now),
+        UNWRITTEN: _markers_ignored(served),
+        SESSION: now.session != before.session,
+        HOST: now.provider and before.provider and now.provider != before.provider,
+        OVERLAP: parallel and cause == "unexplained" and rules.kind != "local",
+        HELD_BACK: rules.held_back and served.read and served.prompt - previous.prompt < rules.held_back,
         "another call came in between": evidence.interrupted,
         "the lifetime is shorter than before": (served.lifetime or 0) < (previous.lifetime or 0) and cause != "model",
         f"{', '.join(settings)} also changed": settings,
-        "reasoning may have been dropped at the new user turn": (
-            thinking_goes and served.tip.turn > previous.tip.turn and first_thought(previous.tip)
-        ),
+        REASONING: thinking_goes and served.tip.turn > previous.tip.turn and first_thought(previous.tip),
         f"a very wide turn of {calls} parallel tool calls": not evidence.edits and 2 * calls >= _WIDE_TURN,
     }
     return tuple(suspect for suspect, applies in found.items() if applies)

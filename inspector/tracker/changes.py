@@ -32,13 +32,25 @@ Nature = Literal[
 # Patterns run on a changed stretch up to this long, so that a huge line cannot stall them.
 _PATTERN_LIMIT = 20_000
 _CONTEXT = 40
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
-_DAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]{0,6}"
+_MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|ember|ober)?\b"
+_DATE = (
+    rf"\d{{4}}[-/]\d\d?[-/]\d\d?|\b\d\d?[./]\d\d?[./]\d{{4}}\b|(?:\b\d\d? {_MONTH}|{_MONTH} \d\d?\b)(?:,? \d{{4}})?"
+    r"|\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b"
+)
+# Not a line and column after a file's name.
+_CLOCK = r"(?<![:\d])\d\d?:[0-5]\d(?::\d\d(?:\.\d{1,9})?)?(?: ?[AP]M)?|\b1[6-9]\d{8}(?:\d{3}|\.\d{1,9})?\b"
+# A known prefix, hex digits, or digits strewn among letters. A word with one number in it, like "python3", is no id.
+_ID = (
+    r"\b(?:call|toolu|tooluse|msg|fc|rs)_[\w-]{1,80}"
+    r"|(?<![^\W_])(?=[\d-]{0,80}[a-f])(?=[a-f-]{0,80}\d)[\da-f][\da-f-]{3,80}[\da-f]\b"
+    r"|\b(?=[\w-]{0,80}\d[a-zA-Z]{1,20}\d)[\w-]{6,80}"
+)
+_GIT_STATUS = re.compile(r"git[ _]?status[:>\n]", re.IGNORECASE)
 # Each mask is applied on top of those before it; the first to make both texts equal names the change.
 _MASKS: tuple[tuple[Nature, re.Pattern[str]], ...] = (
-    ("date", re.compile(rf"\d{{4}}[-/]\d\d?[-/]\d\d?|\d\d?/\d\d?/\d{{4}}|(?:{_DAY},? )?{_MONTH} \d\d?(?:, \d{{4}})?")),
-    ("clock", re.compile(r"\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?(?: ?[AP]M)?|\b1[6-9]\d{8}(?:\d{3}|\.\d{1,9})?\b")),
-    ("id", re.compile(r"\b(?:call|toolu|msg|fc|rs)_\w{1,80}|\b(?=[\w-]{0,80}[a-zA-Z])(?=[\w-]{0,80}\d)[\w-]{5,80}")),
+    ("date", re.compile(_DATE)),
+    ("clock", re.compile(_CLOCK)),
+    ("id", re.compile(_ID)),
     ("counter", re.compile(r"\d+(?:[.,]\d+)?")),
 )
 
@@ -85,8 +97,8 @@ def nature_of(was: str, now: str) -> Nature:
             old, new = mask.sub("\0", old), mask.sub("\0", new)
             if old == new:
                 return nature
-    preceding = was[max(shared.start - 600, 0) : shared.start + _CONTEXT].lower()
-    return "git status" if "git status" in preceding or "gitstatus" in preceding else "text"
+    preceding = was[max(shared.start - 600, 0) : shared.start + _CONTEXT]
+    return "git status" if _GIT_STATUS.search(preceding) else "text"
 
 
 def _same_data(was: str, now: str) -> bool:

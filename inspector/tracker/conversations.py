@@ -4,7 +4,7 @@ from collections import Counter
 from hashlib import sha256
 
 from inspector.tracker.chain import Node
-from inspector.tracker.edits import is_summary
+from inspector.tracker.edits import EditKind, is_summary
 from inspector.tracker.memo import DigestMemo
 from inspector.tracker.prefix import Head
 from inspector.tracker.request import Request
@@ -14,6 +14,9 @@ from inspector.tracker.stability import PromptHashTracker, ToolSchemaTracker
 
 _ASKS_FOR_SUMMARY = ("summar", "compact")
 _QUOTE_BYTES = 40
+# Text up to this size, such as "Yes" or "Done.", turns up in unrelated conversations.
+_STOCK_BYTES = 80
+_BRANCHES_KEPT = 64
 
 
 def conversation_id(name: str) -> str:
@@ -29,6 +32,8 @@ class Conversation:
         self.previous: Served | None = None
         self.listed = 0
         self.last_seen = 0
+        self.opening = 0
+        """The messages' segments in its first request."""
         self.tools = ToolSchemaTracker(window)
         self.system = PromptHashTracker()
         self.head: Head | None = None
@@ -42,6 +47,7 @@ class Conversations:
         self._memo, self._window = memo, window
         self._threads: dict[str, Conversation] = {}
         self._tips: dict[bytes, Conversation] = {}
+        self._branches: dict[bytes, tuple[Conversation, Served]] = {}
         self._responses: dict[str, Conversation] = {}
         self._sessions: dict[str, list[Conversation]] = {}
         self._owners: dict[bytes, Conversation] = {}
@@ -60,10 +66,11 @@ class Conversations:
             return self._threads.get(thread.id) or self._open(request, tip, thread.id)
         if request.lane:
             return self._threads.get(request.lane) or self._open(request, tip, request.lane)
-        found = self._responses.get(request.follows or "") or self._extended(tip) or self._unanswered.get(tip.key)
+        found = self._extended(request, tip) or self._responses.get(request.follows or "")
+        found = found or self._unanswered.get(tip.key)
         return found or self._most_shared(request, tip) or self._summarised(request, tip) or self._open(request, tip)
 
-    def remember(self, conversation: Conversation, served: Served) -> None:
+    def remember(self, conversation: Conversation, served: Served, edit: EditKind) -> None:
         """Make an answered request its conversation's previous one."""
         request, before = served.request, conversation.previous
         self._clock += 1
@@ -72,6 +79,13 @@ class Conversations:
             return
         if before is not None and self._tips.get(before.tip.key) is conversation:
             del self._tips[before.tip.key]
+        if before is None:
+            conversation.opening = request.history.depth
+        elif edit in ("retry", "rewind"):
+            # Its reply may yet be continued: conversations that open alike look like one until then.
+            self._branches[before.tip.key] = conversation, before
+            if len(self._branches) > _BRANCHES_KEPT:
+                del self._branches[next(iter(self._branches))]
         self._tips[served.tip.key] = conversation
         self._unanswered.pop(served.tip.key, None)
         if request.id:
@@ -94,24 +108,51 @@ class Conversations:
             self._unanswered[tip.key] = conversation
         return conversation
 
-    def _extended(self, tip: Node) -> Conversation | None:
+    def _extended(self, request: Request, tip: Node) -> Conversation | None:
         """The usual case, at the cost of the new segments: some conversation's last request is a prefix of this one."""
         node = tip
         while node.depth and node.segment.part == "messages":
             if (found := self._tips.get(node.key)) is not None:
                 return found
+            if node.key in self._branches and node is not tip:
+                return self._split_off(request, tip, node.key)
             if not node.segment.boilerplate and node.segment.digest in self._owners:
                 return None
             node = node.parent
         return None
 
+    def _split_off(self, request: Request, tip: Node, key: bytes) -> Conversation | None:
+        """A conversation for a branch that goes on although the one it was listed in has gone another way."""
+        left, branch = self._branches[key]
+        if left.previous is None or (fork := branch.tip.shared_with(left.previous.tip)).key == left.previous.tip.key:
+            return None
+        reply = tip.up_to(branch.tip.depth + 1).segment
+        if fork.key != key:
+            del self._branches[key]
+        elif branch.request.history.depth != left.opening or reply.role != "assistant" or is_summary(reply):
+            # An opening that is sent several times starts parallel subagents. A later request is merely retried.
+            return None
+        conversation = self._tips[key] = self._open(request, tip)
+        conversation.previous, conversation.turn_start, conversation.opening = branch, branch.prompt, left.opening
+        self._sessions.setdefault(branch.request.session, []).append(conversation)
+        self._owners.update((node.segment.digest, conversation) for node in branch.tip.after(fork.depth))
+        return conversation
+
     def _most_shared(self, request: Request, tip: Node) -> Conversation | None:
         segments = _own_words(request, tip)
+        if segments and (segments[-1].role, segments[-1].kind) == ("assistant", "text"):
+            # The start of a reply, put into the model's mouth, is the same for unrelated calls.
+            segments.pop()
         shared: dict[Conversation, list[Segment]] = {}
         for segment in segments:
             if segment.digest not in self._common and (owner := self._owners.get(segment.digest)) is not None:
                 shared.setdefault(owner, []).append(segment)
-        ranked = sorted(shared, key=lambda c: (len(shared[c]), sum(s.size for s in shared[c]), c.last_seen))
+        related = [
+            found
+            for found, both in shared.items()
+            if not (_only_stock_phrases(found, both, segments) or _only_the_opening(found, both, request, tip))
+        ]
+        ranked = sorted(related, key=lambda c: (len(shared[c]), sum(s.size for s in shared[c]), c.last_seen))
         best = ranked[-1] if ranked else None
         # Stock replies and canned prompts recur. They cannot outweigh a whole request that this one opens with.
         alike = tip.shared_with(best.previous.tip).depth if best and best.previous else 0
@@ -161,6 +202,25 @@ class Conversations:
 
 def _own_words(request: Request, tip: Node) -> list[Segment]:
     return [node.segment for node in tip.after(request.head.tip.depth) if not node.segment.boilerplate]
+
+
+def _only_stock_phrases(found: Conversation, shared: list[Segment], segments: list[Segment]) -> bool:
+    """Whether a few short texts are all that a request has in common with a conversation."""
+    if found.previous is None or shared[0] is segments[0] or any(map(is_summary, segments[:2])):
+        return False
+    if any(each.kind != "text" or each.size > _STOCK_BYTES for each in shared):
+        return False
+    earlier = _own_words(found.previous.request, found.previous.tip)
+    return 2 * len({each.digest for each in shared}) <= len({each.digest for each in earlier})
+
+
+def _only_the_opening(found: Conversation, shared: list[Segment], request: Request, tip: Node) -> bool:
+    """Whether another session merely opens alike, as with few-shot examples. A fork shares what came later too."""
+    if (before := found.previous) is None or _same_session(before.request, request):
+        return False
+    fork = tip.shared_with(before.tip)
+    in_opening = fork.depth < before.tip.depth and fork.depth - request.head.tip.depth <= found.opening
+    return in_opening and len(shared) <= len(_own_words(request, fork))
 
 
 def _has_replies(served: Served) -> bool:

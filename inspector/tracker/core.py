@@ -114,7 +114,7 @@ class Tracker:
             if previous is None or tip.turn != previous.tip.turn:
                 conversation.turn_start = served.prompt
             self._cache.store(served, previous)
-            self._conversations.remember(conversation, served)
+            self._conversations.remember(conversation, served, edit)
         return Verdict(
             served, previous, conversation.id, number, edit, edits, change, boundary, lost, idle, loss, tools, system
         )
@@ -150,26 +150,23 @@ class Tracker:
         evidence = Evidence(served, previous, edits, spans, lost, idle, conversation.turn_start, interrupted)
         if (cause := causes.cause_of(evidence)) is None:
             return lost, None
-        unexplained = 0
+        unexplained, suspects = 0, causes.suspects_of(evidence, cause)
         if cause == "edit" and change is not None:
-            explanation = explain_edit(edits[0], change, served.request)
+            explanation = explain_edit(edits[0], change, served)
             if (beyond := lost - evidence.predicted_loss) > max(causes.NEGLIGIBLE_AUTOMATIC, lost // 10):
                 unexplained = beyond
         else:
-            explanation = explain_cause(cause, evidence)
+            explanation = explain_cause(cause, evidence, suspects)
         occurrence = conversation.findings[explanation.title] + 1
         conversation.findings[explanation.title] += served.request.counts
-        return lost, Break(cause, explanation, causes.suspects_of(evidence, cause), occurrence, unexplained)
+        return lost, Break(cause, explanation, suspects, occurrence, unexplained)
 
     def _cold_summary(self, served: Served) -> tuple[int, Break | None]:
         summarised = self._conversations.summarised_by(served.request, served.tip)
         if summarised is None or (warm := summarised.previous) is None:
             return 0, None
-        lost, then, now = (
-            min(served.prompt, warm.read + warm.write or warm.prompt) - served.read,
-            warm.request.time,
-            served.request.time,
-        )
+        cached = (warm.markers and warm.read + warm.write) or warm.prompt
+        lost, then, now = min(served.prompt, cached) - served.read, warm.request.time, served.request.time
         expired = then is not None and now is not None and warm.lifetime is not None and now - then > warm.lifetime
         if expired or lost <= causes.NEGLIGIBLE or causes.never_cached(warm):
             return 0, None

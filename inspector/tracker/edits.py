@@ -122,8 +122,8 @@ def _runs(old: list[Node], new: list[Node], anchor: Node, old_start: int) -> Ite
 
 def _history_edits(every_run: list[_Run], compacted: bool) -> list[Edit]:
     runs = [run for run in every_run if _is_edit(run)]
-    if runs and runs[-1].following is None and _same_results(last := runs[-1]):
-        # The closing results came back in another form, so what follows them is merely appended.
+    if runs and runs[-1].following is None and (_same_results(last := runs[-1]) or _new_ids(last)):
+        # The closing segments came back in another form, so what follows them is merely appended.
         kept = len(last.removed)
         runs[-1] = last._replace(added=last.added[:kept], following=last.added[kept - 1])
     went = {_identity(node) for run in every_run for node in run.removed}
@@ -141,6 +141,15 @@ def _identity(node: Node) -> bytes:
 def _same_results(run: _Run) -> bool:
     old, new = ([(node.segment.kind, node.segment.call) for node in nodes] for nodes in (run.removed, run.added))
     return old == new[: len(old)] and all(kind == "tool_result" and call for kind, call in old)
+
+
+def _new_ids(run: _Run) -> bool:
+    """Whether the history grew, and its calls and results came back under other ids."""
+    old, new = (
+        [(each.kind, each.name, each.opening, each.size - len(each.call)) for each in (node.segment for node in nodes)]
+        for nodes in (run.removed, run.added)
+    )
+    return len(new) > len(old) and old == new[: len(old)] and all(node.segment.call for node in run.removed)
 
 
 def _is_edit(run: _Run) -> bool:

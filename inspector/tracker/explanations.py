@@ -2,11 +2,13 @@
 
 from typing import NamedTuple
 
+from inspector.tracker import causes
 from inspector.tracker.causes import Cause, Evidence, invalidating_settings, marked_only_throwaways
 from inspector.tracker.changes import Change, Nature
 from inspector.tracker.edits import Edit, count_messages
 from inspector.tracker.figures import counted, duration
 from inspector.tracker.request import Request
+from inspector.tracker.served import Served
 
 CLAUDE_CODE = "Claude Code"
 UNEXPLAINED = "No reason is to be seen"
@@ -20,12 +22,13 @@ _CHANGED: dict[Nature, str] = {
     "key order": "Only the order of JSON keys changed in",
     "git status": "The git status changed in",
 }
-_TO_THE_END = "Move the changing text to the end of the prompt, after the last marker."
+# `{marker}` is filled in only for a cache that takes markers.
+_AFTER_MARKER = ", after the last marker"
+_TO_THE_END = "Move the changing text to the end of the prompt{marker}."
 _FIXES: dict[str, str] = {
-    "clock": "Send the time in the last message, after the last marker, or leave it out.",
-    "date": "It recurs daily: keep the session's first date, and announce a new one in a message.",
-    "id": "Derive ids from content and keep them, or move them after the last marker.",
-    "counter": _TO_THE_END,
+    "clock": "Send the time in the last message{marker}, or leave it out.",
+    "date": "If it is today's, it recurs daily: keep the session's first date, and announce a new one in a message.",
+    "id": "Keep each id as it was first sent, or move it to the end of the prompt{marker}.",
     "git status": "Take the snapshot once a session, and append later changes as messages.",
     "whitespace": "Send each text byte for byte as it was first sent.",
     "key order": "Serialise JSON in one fixed key order.",
@@ -53,7 +56,20 @@ _AGENT_FIXES = {
     "compaction": _FIXES["compaction"],
     "rewind": _FIXES["rewind"],
 }
-_AGENT_EDITED = "The agent edited its own history. Where it has a setting for that, let it prune less often."
+_AGENT_PRUNED = "The agent edited its own history. Where it has a setting for that, let it prune less often."
+_AGENT_EDITED = "The agent made this change itself. Look for a setting or a hook behind it, or tell its makers."
+_PRUNING = ("pruned result", "dropped image", "sliding window")
+# A suspect is not known to have mattered, so each of these is offered as a test.
+_TO_TRY = {
+    causes.BILLING: "Try CLAUDE_CODE_ATTRIBUTION_HEADER=0, which leaves the billing block out.",
+    causes.UNWRITTEN: "Check that the markers reach the provider: a gateway may drop them.",
+    causes.HOST: "Try keeping the conversation on one serving host: each has its own cache.",
+    causes.SESSION: "Try one session id for the whole conversation: some hosts route by it.",
+    causes.OVERLAP: "Try letting one response begin before you send parallel requests with the same prefix.",
+    causes.SHAPE: "Try sending each message in the shape in which it was first sent.",
+    causes.HELD_BACK: "Fewer, larger appends should lose less with this model.",
+    causes.REASONING: "Try a model or a template that keeps earlier reasoning.",
+}
 
 
 class Explanation(NamedTuple):
@@ -68,11 +84,29 @@ def agent_of(request: Request) -> str:
     return (request.thread.agent if request.thread else "") or (CLAUDE_CODE if request.head.billing else "")
 
 
-def explain_edit(edit: Edit, change: Change, request: Request) -> Explanation:
+def explain_edit(edit: Edit, change: Change, served: Served) -> Explanation:
     title, what = _edit_words(edit, change.nature)
-    if agent_of(request):
-        return Explanation(title, what, _AGENT_FIXES.get(edit.kind, _AGENT_EDITED))
-    return Explanation(title, what, _FIXES.get(change.nature) or _FIXES[edit.kind])
+    if agent_of(served.request):
+        return Explanation(title, what, _agent_fix(edit, change.nature))
+    marks = served.route.rules.kind == "marker"
+    if _replaces_the_end(edit):
+        fix = "Put the text that differs last" + ", and mark the last block that the requests share" * marks + "."
+    else:
+        fix = _FIXES.get(change.nature) or _FIXES[edit.kind]
+    return Explanation(title, what, fix.format(marker=_AFTER_MARKER * marks))
+
+
+def _agent_fix(edit: Edit, nature: Nature) -> str:
+    if edit.kind in ("tools", "system") and nature in ("clock", "date", "id", "git status", "key order"):
+        return _AGENT_EDITED
+    pruned = nature in _PRUNING or (edit.kind, nature) == ("delete", "text")
+    return _AGENT_FIXES.get(edit.kind, _AGENT_PRUNED if pruned else _AGENT_EDITED)
+
+
+def _replaces_the_end(edit: Edit) -> bool:
+    """Whether other input took the place of the last, as in separate questions about one document."""
+    ends = (*edit.removed, *edit.added)
+    return edit.kind == "rewind" and bool(edit.added) and all(node.segment.role == "user" for node in ends)
 
 
 def _edit_words(edit: Edit, nature: Nature) -> tuple[str, str]:
@@ -85,6 +119,8 @@ def _edit_words(edit: Edit, nature: Nature) -> tuple[str, str]:
             return f"A tool was {nature[5:]}", f"The tool {at.name} was {nature[5:]} at tools[{at.position}]"
         title = f"{_CHANGED.get(nature, 'Text changed in')} {subject}"
         return title, f"{title} at {at.part}[{at.position}]"
+    if _replaces_the_end(edit):
+        return "The end of the prompt was replaced", f"The end of the prompt was replaced at {at}"
     gone, came = (_amount(edit, removed) for removed in (True, False))
     title, what = {
         "delete": ("Messages were deleted", f"{gone} deleted"),
@@ -116,7 +152,7 @@ def _amount(edit: Edit, removed: bool) -> str:
     return f"{counted(count, 'block' if partial else 'message')} {'was' if count == 1 else 'were'}"
 
 
-def explain_cause(cause: Cause, evidence: Evidence) -> Explanation:
+def explain_cause(cause: Cause, evidence: Evidence, suspects: tuple[str, ...]) -> Explanation:
     """For every cause but an edit that the hashes show."""
     served, previous = evidence.served, evidence.previous
     rules, agent = served.route.rules, agent_of(served.request)
@@ -142,20 +178,25 @@ def explain_cause(cause: Cause, evidence: Evidence) -> Explanation:
         return _expiry(evidence, agent)
     if cause == "edit":
         what = "The log records that old tool results were cleared"
-        return Explanation("Old tool results were cleared", what, _AGENT_EDITED)
+        return Explanation("Old tool results were cleared", what, _AGENT_PRUNED)
     if cause == "settings":
-        names = ", ".join(invalidating_settings(evidence))
-        what = (
-            "The prompt gained its first image or lost its last"
-            if names == "images"
-            else f"The setting {names} changed"
-        )
-        return Explanation(what, f"{what}, and the cache depends on it", "Keep it the same throughout a conversation.")
+        return _settings(invalidating_settings(evidence), "images" in served.route.settings)
     if cause == "lookback":
         what = f"The last entry was out of reach: a marker looks back {rules.lookback} positions, and never ahead"
         fix = "Keep a second marker where the previous request's last one was."
         return Explanation("An entry was out of the markers' reach", what, fix)
-    return _unseen(evidence, reported=cause == "reported")
+    return _unseen(evidence, suspects, reported=cause == "reported")
+
+
+def _settings(names: list[str], has_images: bool) -> Explanation:
+    if names == ["images"]:
+        what = "The prompt gained its first image" if has_images else "The prompt lost its last image"
+        fix = "Send the first image early in a conversation, and keep at least one."
+        return Explanation(what, f"{what}, and the cache depends on whether it has any", fix)
+    noun, them = ("settings", "them") if names[1:] else ("setting", "it")
+    what = f"The {noun} {' and '.join(names)} changed"
+    fix = f"Keep {them} the same throughout a conversation."
+    return Explanation(what, f"{what}, and the cache depends on {them}", fix)
 
 
 def _expiry(evidence: Evidence, agent: str) -> Explanation:
@@ -168,11 +209,13 @@ def _expiry(evidence: Evidence, agent: str) -> Explanation:
         if agent == CLAUDE_CODE:
             fix = "ENABLE_PROMPT_CACHING_1H=1 keeps the cache for an hour, at a higher write price."
         elif not agent:
-            fix = f"The {duration(rules.long_lifetime)} lifetime would have kept it, at a higher write price."
-    return Explanation("The cache expired while idle", f"Idle for {duration(idle)}, and {limit}", fix)
+            kept = "only what precedes the edit" if evidence.edits else "it"
+            fix = f"The {duration(rules.long_lifetime)} lifetime would have kept {kept}, at a higher write price."
+    edited = f" (there was also an edit at {evidence.edits[0].at})" if evidence.edits else ""
+    return Explanation("The cache expired while idle", f"Idle for {duration(idle)}, and {limit}{edited}", fix)
 
 
-def _unseen(evidence: Evidence, reported: bool) -> Explanation:
+def _unseen(evidence: Evidence, suspects: tuple[str, ...], reported: bool) -> Explanation:
     served = evidence.served
     request, hidden = served.request, not served.request.head.logged
     where = " before the first message" if hidden and served.ruler.offset_of(served.read) <= 0 else ""
@@ -181,10 +224,11 @@ def _unseen(evidence: Evidence, reported: bool) -> Explanation:
         new = served.tip.after(served.shared.depth)
         tool = next((node.segment.name for node in reversed(new) if node.segment.kind == "tool_use"), None)
         title = f"The provider reports {request.diagnosis.reason}"
-        what = (
-            f"{title}{where}" + (f", right after a call to {tool}" if tool else "") + ", though the log shows no reason"
-        )
-        return Explanation(title, what, fix or "Look for a gateway or a server-side edit that changes the request.")
+        what = f"{title}{where}" + (f", right after a call to {tool}" if tool else "")
+        if request.diagnosis.reason.startswith("clear_"):
+            return Explanation(title, what, "Have `context_management` clear more at once, and less often.")
+        fix = fix or "Look for a gateway or a server-side edit that changes the request."
+        return Explanation(title, f"{what}, though the log shows no reason", fix)
     lifetime, idle = evidence.previous.lifetime, evidence.idle
     ruled_out = ["a model switch"]
     if idle is not None and (lifetime is None or idle <= lifetime or served.read):
@@ -193,5 +237,18 @@ def _unseen(evidence: Evidence, reported: bool) -> Explanation:
         ruled_out.append("an edit of the logged history" if hidden else "an edit")
     reason = "by more than the edit explains" if evidence.edits else "for no reason that the log shows"
     what = f"The cache missed{where} {reason} (ruled out: {', '.join(ruled_out)})"
-    fix = fix or "Nothing to fix in the request: providers also miss through routing and eviction."
-    return Explanation(UNEXPLAINED, what, fix)
+    return Explanation(UNEXPLAINED, what, fix or _next_step(evidence, suspects))
+
+
+def _next_step(evidence: Evidence, suspects: tuple[str, ...]) -> str:
+    """For a loss without a cause."""
+    for suspect, step in _TO_TRY.items():
+        if suspect in suspects:
+            return step
+    if evidence.served.route.rules.kind == "local":
+        return "Look at the server's log: another call can take the slot, and some models cannot resume a prefix."
+    if evidence.idle is None:
+        return "Log a `timestamp` with each request: without one, expiry cannot be ruled out."
+    if suspects:
+        return "Try it without the suspects, though providers also miss through routing and eviction."
+    return "Nothing to fix in the request: providers also miss through routing and eviction."

@@ -28,7 +28,7 @@ def violations(verdict: Verdict, memo: DigestMemo) -> list[Violation]:
     settled = _settled_depth(verdict.previous) if verdict.edits else 0
     for index, edit in enumerate(verdict.edits):
         if edit.kind in GATED_EDITS and edit.kind not in found and edit.previous_depth < settled:
-            _, what, fix = explain_edit(edit, describe(verdict.edits[index:], memo), verdict.request)
+            _, what, fix = explain_edit(edit, describe(verdict.edits[index:], memo), verdict.served)
             found[edit.kind] = Violation(edit.kind, edit.at, what, fix)
     if verdict.loss is not None and verdict.is_break and verdict.loss.cause in GATED_CAUSES:
         found[verdict.loss.cause] = Violation(verdict.loss.cause, None, *verdict.loss.explanation[1:])

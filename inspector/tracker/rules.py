@@ -13,6 +13,8 @@ from msgspec import Struct
 
 _VENDOR = re.compile(r"^(?:.*/)?(?:[a-z-]+\.)?(?:anthropic|amazon|openai)\.|^.*/")
 _VERSION = re.compile(r"(?:\[\w+\]|@.*|-v\d+:\d+|(?<=\d)-v\d+|:\w+|-latest|-\d{8}|-\d{4}-\d\d-\d\d|(?<=-4)-0)+$")
+# OpenRouter answers with "claude-4.5-haiku".
+_NUMBER_FIRST = re.compile(r"^claude-([4-9](?:-\d)?)-([a-z]+)$")
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -60,7 +62,7 @@ class InvalidRules(ValueError):
 def model_name(model: str) -> str:
     """Drop vendor, region, date and version, so that each spelling of a model finds the same rules."""
     name = _VERSION.sub("", _VENDOR.sub("", model.lower()))
-    return name.replace(".", "-") if name.startswith("claude") else name
+    return _NUMBER_FIRST.sub(r"claude-\2-\1", name.replace(".", "-")) if name.startswith("claude") else name
 
 
 def _is_nearby(host: str) -> bool:

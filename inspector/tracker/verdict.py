@@ -115,7 +115,8 @@ class Verdict(Struct, frozen=True, eq=False):
 
     @property
     def lost_exactly(self) -> bool:
-        return self.reported and not self.edits and self.previous is not None and bool(self.previous.request.usage)
+        usages = self.request.usage, self.previous and self.previous.request.usage
+        return self.reported and not self.edits and all(usage and not usage.summed for usage in usages)
 
     @property
     def cost_usd(self) -> float | None:
@@ -181,7 +182,7 @@ class Verdict(Struct, frozen=True, eq=False):
         """Of the break, or else of an edit that lost nothing."""
         if self.loss is not None:
             return self.loss.explanation
-        return explain_edit(self.edits[0], self.change, self.request) if self.change else None
+        return explain_edit(self.edits[0], self.change, self.served) if self.change else None
 
     @property
     def fix(self) -> str:
@@ -193,7 +194,8 @@ class Verdict(Struct, frozen=True, eq=False):
         served, request, explanation = self.served, self.request, self.explanation
         if request.failed:
             return f"The request failed ({self.why}), and wrote nothing to the cache."
-        read, prompt = tokens(served.read, self.reported), tokens(served.prompt, request.usage is not None)
+        read = tokens(served.read, self.reported or not served.read)
+        prompt = tokens(served.prompt, request.usage is not None)
         share = f"{read} of {prompt} tokens " + (
             "were read from the cache" if self.reported else "should be in the cache"
         )

@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.tracker import Tracker
-from tests.builders import body, prose, said, text, tool, usage
+from tests.builders import body, prose, said, text, tool, tool_turn, usage
 
 REMINDER = {"type": "text", "text": "<system-reminder>The date is fixed.</system-reminder>"}
 SUMMARY = [{"role": "user", "content": [text("This session is being continued from an earlier one.")]}]
@@ -101,3 +101,57 @@ def test_an_error_without_usage_has_failed_whatever_its_status(status):
     failed = tracker.track(body("a"), {"error": {"type": "overloaded_error"}, **status})
     retry = tracker.track(body("a"), usage(0, 3000))
     assert (failed.why, retry.edit, retry.cause) == ("error", "first", None)
+
+
+def task(*steps):
+    return body([*said("a"), *(message for step in steps for message in tool_turn(step))])
+
+
+def short(role, words):
+    return {"role": role, "content": [{"type": "text", "text": words}]}
+
+
+def examples(names):
+    return body(said("pqrs") + said(names))
+
+
+@pytest.mark.parametrize(
+    ("bodies", "sessions", "expected"),
+    [
+        ([task(), task(), task(), task("b"), task("m"), task("x"), task("b", "c"), task("m", "n")], None, "AAAABCAB"),
+        ([task(), task("b"), task(), task("x"), task("b", "c"), task("x", "y")], None, "AAAABA"),
+        ([task(), task("b"), task("b"), task("b", "c"), task("b", "x")], None, "AAAAA"),
+        ([task(), task("b"), task("b", "c"), task(), task("b"), task("b", "c", "d")], None, "AAAAAA"),
+        ([task(), task(), task("b", "c"), body(said("a") + SUMMARY)], None, "AAAA"),
+        ([examples(names) for names in ("a", "x", "abc", "xyz", "abcde")], None, "AABAB"),
+        ([examples("abc"), examples("x")], "st", "AB"),
+        ([body("a"), body("abc"), body("abcde"), body("abcdx")], "ssst", "AAAA"),
+        ([body([*said(name), short("assistant", "{")]) for name in "ax"], None, "AB"),
+        ([body([*said(names), short("user", "Yes")]) for names in ("ab", "xy")], None, "AB"),
+        ([body([*said(one), short("assistant", "OK"), *said(two)]) for one, two in ("ab", "xy")], None, "AB"),
+    ],
+    ids=[
+        "parallel subagents",
+        "a late twin",
+        "retried, then rewound",
+        "played again",
+        "retried, then compacted",
+        "examples",
+        "examples in two sessions",
+        "a fork",
+        "prefill",
+        "stock prompt",
+        "stock reply",
+    ],
+)
+def test_conversations_that_look_alike(bodies, sessions, expected):
+    assert lanes(*bodies, sessions=sessions) == expected
+
+
+def test_a_branch_that_is_split_off_follows_its_own_last_request():
+    tracker = Tracker()
+    for each in (task(), task("b"), task("x")):
+        tracker.track(each)
+    sent = tracker.track(task("b", "c"), pending=True)
+    done = tracker.complete(sent, None)
+    assert (sent.edit, done.edit, done.conversation, done.lost_tokens) == ("append", "append", sent.conversation, 0)
