@@ -104,6 +104,8 @@ class Adviser:
             short, long = duration(rules.lifetime), duration(rules.long_lifetime)
             if self._expired and agent in ("", CLAUDE_CODE):
                 action = "Set ENABLE_PROMPT_CACHING_1H=1" if agent else f"Give the markers the {long} lifetime"
+                if rules.implicit:
+                    action = f"Set prompt_cache_options.ttl to {long}, through the Responses API"
                 yield action, "Net of the higher price of each write.", None, rules.long_lifetime
             elif self._lifetime == rules.long_lifetime and not agent:
                 caveat = f"Net of any pause that outlasted {short}."

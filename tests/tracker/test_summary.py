@@ -3,7 +3,7 @@ import pytest
 from inspector.tracker import Summariser, Tracker, overview
 from inspector.tracker.gate import violations
 from inspector.tracker.summary import hit_rates
-from tests.builders import MARK, START, body, prose, tool, usage
+from tests.builders import MARK, START, body, prose, said, tool, usage
 
 GROWING = ["a", "abc", "abcde", "abcdefg", "abcdefghi"]
 BILLING = {"type": "text", "text": "x-anthropic-billing-header: cch=1;"}
@@ -108,3 +108,9 @@ def test_gate(before, now, kinds):
     tracker = Tracker()
     tracker.track(before)
     assert [each.kind for each in violations(tracker.track(now), tracker.memo)] == kinds
+
+
+def test_the_long_lifetime_of_gpt_names_the_api_that_has_it():
+    bodies = [{"model": "gpt-6-sol", "messages": said(names, 2000)} for names in GROWING]
+    (advice,) = total(bodies, every=2400).advice
+    assert advice.action == "Set prompt_cache_options.ttl to 12h, through the Responses API"
