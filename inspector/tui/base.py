@@ -1,6 +1,7 @@
 """What every app of ours shares: the themes, the stylesheet and the size classes."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -42,9 +43,9 @@ class BaseApp(App[None]):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         """The palette lists each binding that has a tooltip."""
         for node, binding, _, tooltip in screen.active_bindings.values():
-            if tooltip and binding.key != self.COMMAND_PALETTE_BINDING:
-                key = f"key: {self.get_key_display(binding.with_key(binding.key))}"
-                yield SystemCommand(tooltip, key, partial(self.run_action, binding.action, node))
+            if tooltip and binding.key not in (self.COMMAND_PALETTE_BINDING, "ctrl+q"):
+                key = self.get_key_display(replace(binding, key_display=None))
+                yield SystemCommand(f"{tooltip} ({key})", "", partial(self.run_action, binding.action, node))
 
     def action_toggle_dark(self) -> None:
         self.theme = "light" if self.theme == "dark" else "dark"

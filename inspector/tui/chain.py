@@ -26,7 +26,7 @@ _SIGNS: dict[str, Span] = {
     "appended": ("+", "dim"),
     "deleted": ("−", "bad"),
 }
-_REKEYED = ("  same content, new key", "  same content", "  same")
+_REKEYED = ChainRow("rekeyed", label="same content, new key ↓  ")
 SHORTEST_PREVIEW = 8
 
 
@@ -42,9 +42,8 @@ class DiffAsked(Message):
 class ChainPane(Rows):
     caption = Content("Chain")
 
-    def __init__(self, *, folds: bool = True, id: str | None = None) -> None:
-        super().__init__(id=id)
-        self._folds = folds
+    def __init__(self) -> None:
+        super().__init__()
         self.verdict: Verdict | None = None
         self.rows: list[ChainRow] = []
         self._unfolded: list[ChainRow] = []
@@ -56,7 +55,7 @@ class ChainPane(Rows):
         """Open at the divergence, at the tail after an append, or at the segment with this index."""
         self.verdict, self._opened, self._mark, self._wanted = verdict, set(), None, segment
         self._unfolded = chain_rows(verdict) if verdict else []
-        self.rows = folded(self._unfolded) if self._folds else self._unfolded
+        self.rows = _noted(folded(self._unfolded))
         self.arrive()
 
     def arrive(self) -> None:
@@ -83,13 +82,17 @@ class ChainPane(Rows):
         ends = [*(self._mark or ()), *(self._span(self.cursor) or ())]
         return (min(ends), max(ends)) if ends else None
 
+    @property
+    def has_mark(self) -> bool:
+        return self._mark is not None
+
     def toggle_mark(self) -> None:
         self._mark = None if self._mark else self._span(self.cursor)
         self.refresh()
 
     def unfold(self) -> None:
         here = self.rows[self.cursor] if self.rows else None
-        self.rows = self._unfolded
+        self.rows = _noted(self._unfolded)
         if here is not None:
             self.place(next(i for i, row in enumerate(self.rows) if row.now is here.now and row.was is here.was))
 
@@ -122,7 +125,7 @@ class ChainPane(Rows):
             return
         if row.folded:
             self._opened.add(row.fold)
-            self.rows = folded(self._unfolded, self._opened)
+            self.rows = _noted(folded(self._unfolded, self._opened))
             self.move(self.cursor)
         else:
             title = f"{node.place}  {name_of(node.segment)}"
@@ -146,22 +149,25 @@ class ChainPane(Rows):
     def draw(self, index: int, width: int) -> Line:
         row = self.rows[index]
         if (boundary := self._boundary_at(index)) is not None:
+            # The pane's title says so too, and the figures matter more.
+            boundary = boundary if len(boundary) + 3 <= width else boundary.replace(", rules assumed", "")
             return rule([(boundary, "accent")], width, "accent", "━")
         if row.kind == "divergence":
             return rule([(row.label, "warn")], width, "warn", "╌")
+        if row is _REKEYED:
+            return fitted([(row.label, "warn")], width, right=True)
         columns = table(COLUMNS, width)
         digits = max(len(str(self.verdict.served.tip.position if self.verdict else 0)), 2) + 1
-        if row.kind == "rekeyed" and self.rows[index - 1].kind != "rekeyed" and not row.folded:
-            # The lesson of a chain matters more here than this row's text and size.
-            keys, label = fitted(_keys(row), columns.width("keys")), _label(row, digits, 0)
-            room = width - length(keys) - length(label)
-            note = next((words for words in _REKEYED if len(words) <= room), "")
-            return [*label, *fitted([(note, "warn")], room), *keys]
         size: Line = [(tokens(row.tokens, exact=False) if row.tokens else "", "dim")]
-        cells = {"segment": _label(row, digits, columns.width("segment")), "tokens": size, "keys": _keys(row)}
-        if row.kind == "unlogged":
-            return [*cells["segment"], ("  ", "text"), *size]
-        return columns.row(cells)
+        return columns.row(
+            {"segment": _label(row, digits, columns.width("segment")), "tokens": size, "keys": _keys(row)}
+        )
+
+
+def _noted(rows: list[ChainRow]) -> list[ChainRow]:
+    """With the lesson of a chain above the first row that shows it."""
+    first = next((index for index, row in enumerate(rows) if row.kind == "rekeyed"), None)
+    return rows if first is None else [*rows[:first], _REKEYED, *rows[first:]]
 
 
 def _label(row: ChainRow, digits: int, width: int) -> Line:
@@ -169,7 +175,8 @@ def _label(row: ChainRow, digits: int, width: int) -> Line:
     line: Line = [("┃" if row.served else " ", "good"), sign]
     node = row.now or row.was
     if node is None:
-        return [*line, (f"{'?':>{digits}} {row.label}", "dim")]
+        label = row.label if digits + 3 + len(row.label) <= width else "not logged"
+        return [*line, (f"{'?':>{digits}} {label}", "dim")]
     ink: Ink = sign[1] if sign[1] != "dim" else "text"
     if row.folded:
         line += [(f"{'▸':>{digits}} ", "accent"), (row.label, ink)]

@@ -3,25 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePath
+from typing import ClassVar
 
+from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
-from inspector.tui.lines import Line, clipped
+from inspector.tui.lines import Line, clipped, length
 from inspector.tui.rows import Rows
 from inspector.tui.table import Column, table
-from inspector.tui.themes import Ink
-from inspector.tui.wording import hit_rate_of, local_time, project_of, title_of
+from inspector.tui.wording import ends_of, hit_rate_of, local_time, price_of, project_of, title_of
 from inspector.watch.events import Listing
 
-SOURCES_COMPARED = 50
-COLUMNS = (
-    Column("title", 16, stretch=999),
-    Column("agent", 11, spare=1, least_width=48),
-    Column("active", 12, spare=2, least_width=66),
-    Column("hit", 4, right=True),
-    Column("✕", 3, right=True),
-)
+# The columns are sized by this many of the newest.
+SAMPLED = 50
+SOURCE_COLUMN_FROM = 72
+SHORTEST_TITLE = 20
+
+
+def _columns(listings: Sequence[Listing]) -> tuple[Column, ...]:
+    """Without those that would say nothing."""
+    sources = set(map(_source, listings))
+    source_width = min(max(map(len, sources), default=0), 32)
+    source = Column("source", 12, stretch=max(source_width - 12, 0), least_width=SOURCE_COLUMN_FROM)
+    return (
+        Column("", 1),
+        *[source] * (len(sources) > 1),
+        Column("title", 18, stretch=999),
+        *[Column("agent", 11, spare=2, least_width=66)] * any(each.summary.agent for each in listings),
+        *[Column("active", 12, spare=3, least_width=90)] * any(each.summary.last_time for each in listings),
+        Column("requests", 8, right=True, spare=4, least_width=100),
+        Column("hit", 4, right=True),
+        Column("✕", 3, right=True),
+        Column("lost", 7, right=True, spare=1),
+    )
 
 
 def _source(listing: Listing) -> str:
@@ -29,6 +44,10 @@ def _source(listing: Listing) -> str:
 
 
 class ConversationsPane(Rows):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "screen.choose", "open", key_display="enter"),
+        Binding("escape", "screen.back", "back"),
+    ]
     caption = Content("Conversations")
 
     @dataclass
@@ -40,6 +59,7 @@ class ConversationsPane(Rows):
         self.listings: Sequence[Listing] = ()
         self._row_of: dict[str, int] = {}
         self._opened = ""
+        self._columns = _columns(())
         self._one_source = True
 
     def show(self, listings: Sequence[Listing]) -> None:
@@ -47,7 +67,8 @@ class ConversationsPane(Rows):
         under = self.listings[self.cursor].summary.conversation if self._opened in self._row_of else self._opened
         self.listings = listings
         self._row_of = {listing.summary.conversation: row for row, listing in enumerate(listings)}
-        self._one_source = all(_source(each) == _source(listings[0]) for each in listings[:SOURCES_COMPARED])
+        self._columns = _columns(listings[:SAMPLED])
+        self._one_source = all(column.title != "source" for column in self._columns)
         self.place(self._row_of.get(under, 0))
 
     def mark_opened(self, conversation: str) -> None:
@@ -74,24 +95,36 @@ class ConversationsPane(Rows):
         self.action_choose()
 
     def heading(self, width: int) -> list[Line]:
-        return [table(COLUMNS, width).heading({"title": [("  title", "dim")]})]
+        return [table(self._columns, width).heading()]
 
     def draw(self, index: int, width: int) -> Line:
-        listing, summary = self.listings[index], self.listings[index].summary
-        is_open, breaks = summary.conversation == self._opened, summary.totals.breaks
-        lead: Line = [] if self._one_source else [*clipped([(_source(listing), "text")], width // 2), (" ", "text")]
+        listing, columns = self.listings[index], table(self._columns, width)
+        summary, totals = listing.summary, listing.summary.totals
+        is_open = summary.conversation == self._opened
+        title: Line = [(title_of(listing), "strong" if is_open else "text")]
         if summary.parent in self._row_of:
-            lead = [("└ ", "dim")]
-        ink: Ink = "strong" if is_open else "dim" if lead else "text"
+            title = [("└ ", "dim"), *title]
+        elif not self._one_source and not columns.width("source"):
+            title = self._with_source(index, title, columns.width("title"))
         cells: dict[str, Line] = {
-            "title": [
-                ("● " if is_open else "  ", "accent"),
-                *lead,
-                (title_of(listing), ink),
-            ],
+            "": [("●" * is_open, "accent")],
+            "source": [(ends_of(_source(listing), columns.width("source")), "dim")],
+            "title": title,
             "agent": [(summary.agent, "dim")],
             "active": [(local_time(summary.last_time, "%b %d %H:%M"), "dim")],
-            "hit": [(hit_rate_of(summary.totals), "dim")],
-            "✕": [(str(breaks) if breaks < 1000 else "1k+", "alarm")] if breaks else [],
+            "requests": [(f"{totals.requests:,}", "dim")],
+            "hit": [(hit_rate_of(totals), "dim")],
+            "✕": [(str(totals.breaks) if totals.breaks < 1000 else "1k+", "alarm")] if totals.breaks else [],
+            "lost": [(price_of(totals), "bad")] if totals.lost_tokens else [],
         }
-        return table(COLUMNS, width).row(cells)
+        return columns.row(cells)
+
+    def _with_source(self, index: int, title: Line, width: int) -> Line:
+        """Where only one can be read, an agent's session goes by its title and a request log by its file."""
+        listing = self.listings[index]
+        if project := project_of(listing.summary):
+            return [*clipped([(project, "dim")], width * 2 // 5), (" ", "text"), *title]
+        if index and self.listings[index - 1].path == listing.path:
+            return [("· ", "dim"), *title]
+        name: Line = [(ends_of(_source(listing), width), title[0][1])]
+        return [*name, (f"  {title_of(listing)}", "dim")] if width - length(name) >= SHORTEST_TITLE else name

@@ -52,7 +52,7 @@ class DemoApp(InspectorApp):
         playback = self.playback
         state = "paused" if self.paused else "time passes…" if playback.is_idling else "playing"
         progress = ("━" * (PROGRESS_CELLS * playback.played // playback.total)).ljust(PROGRESS_CELLS, "·")
-        note = "demo over: try n, w or s" if playback.is_over else f"demo {progress} {state}"
+        note = "demo over: try n, w or s" if playback.is_over else f"demo {state} {progress}"
         if note != self.note:
             self.note = note
             self.refresh_bindings()

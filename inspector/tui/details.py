@@ -11,8 +11,9 @@ from inspector.tui.tools import ToolsPane
 
 
 class Details(Widget):
-    def __init__(self) -> None:
+    def __init__(self, turn_key: str) -> None:
         super().__init__()
+        self._turn_key = turn_key
         self.chain, self.tools = ChainPane(), ToolsPane()
 
     def compose(self) -> ComposeResult:
@@ -31,7 +32,7 @@ class Details(Widget):
         """Where they are tabs, bring this one to the front."""
         self.set_class(pane is self.tools, "-tools")
 
-    def action_turn(self) -> None:
+    def turn(self) -> None:
         pane = self.chain if self.has_class("-tools") or not self.tools.can_focus else self.tools
         self.turn_to(pane)
         if self.has_focus_within:
@@ -39,7 +40,7 @@ class Details(Widget):
 
     def on_click(self, event: events.Click) -> None:
         if self._are_tabs and event.screen_y == self.region.y:
-            self.action_turn()
+            self.turn()
 
     def on_resize(self) -> None:
         self._retitle()
@@ -51,12 +52,13 @@ class Details(Widget):
     def _retitle(self) -> None:
         unstable = self.tools.unstable
         tools = "Tools" + f" · {unstable} unstable" * bool(unstable)
-        titles = Content("Chain"), Content(tools)
+        behind, verdict = "not bold $dim", self.chain.verdict
+        assumed = " · cache rules assumed" * bool(verdict and verdict.served.route.rules.assumed)
+        titles = Content.assemble("Chain", (assumed, behind)), Content(tools)
         if self._are_tabs:
-            behind = "not bold $dim"
             titles = (
-                Content.assemble("[Chain]", (f"  {tools}", behind)),
-                Content.assemble(("Chain  ", behind), f"[{tools}]"),
+                Content.assemble("[Chain]", (f"  {tools} ({self._turn_key}){assumed}", behind)),
+                Content.assemble((f"Chain ({self._turn_key})  ", behind), f"[{tools}]"),
             )
         for pane, title in zip((self.chain, self.tools), titles, strict=True):
             pane.retitle(title)

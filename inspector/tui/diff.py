@@ -15,8 +15,6 @@ from inspector.tui.page import PageScreen, Written
 from inspector.tui.timeline import next_stop
 from inspector.tui.wording import short
 
-# A longer stretch of changed text keeps this many characters at either end.
-CHANGED_LIMIT = 20_000
 _BLANKS = str.maketrans({" ": "·", "\t": "→", "\n": "↵\n", "\xa0": "⍽"})
 _BRACKETS = {"removed": ("[-", "-]"), "added": ("{+", "+}")}
 _NATURES = {
@@ -36,7 +34,7 @@ class DiffScreen(PageScreen):
         Binding("N", "change(-1)", show=False),
     ]
     context = 20_000
-    """Characters of unchanged text kept on either side of a change."""
+    """Characters kept at either end of a long stretch of text, changed or not."""
 
     def __init__(self, title: str, was: Segment | None, now: Segment | None, memo: DigestMemo) -> None:
         super().__init__(title)
@@ -101,11 +99,10 @@ def _paragraphs(pieces: list[Piece], context: int, show_blanks: bool) -> Iterato
 def _spans(pieces: list[Piece], context: int, show_blanks: bool) -> Line:
     spans: Line = []
     for kind, text in pieces:
-        kept = context if kind == "same" else CHANGED_LIMIT
-        parts = (text[:kept], text[-kept:]) if len(text) > 3 * kept else (text,)
+        parts = (text[:context], text[-context:]) if len(text) > 3 * context else (text,)
         for number, part in enumerate(parts):
             if number:
-                spans.append((f"\n⋯ {counted(len(text) - 2 * kept, 'character')} not shown\n", "dim"))
+                spans.append((f"\n⋯ {counted(len(text) - 2 * context, 'character')} not shown\n", "dim"))
             if kind == "same":
                 spans.append((part.replace("\t", "    "), "text"))
             else:

@@ -57,6 +57,8 @@ class Header(Drawing):
         self.following = True
         self.progress = Progressed(0, 0)
         self.problems = ""
+        self.with_breaks = 0
+        """How many of the conversations listed have any."""
         self.summary: Summary | None = None
         self.answered: Verdict | None = None
 
@@ -81,7 +83,8 @@ class Header(Drawing):
         room = width - length(right) - len("inspector     ")
         # The end of a path says most.
         place = self._watched if len(self._watched) <= room else f"…{self._watched[1 - room :]}" * (room > 8)
-        left: Line = [("inspector  ", "accent"), (self.note, "text") if self.note else (place, "dim")]
+        name = "inspector  " * (not self.note or len(self.note) <= room)
+        left: Line = [(name, "accent"), (self.note, "text") if self.note else (place, "dim")]
         problems: Line = [(f"! {self.problems}", "warn"), (" (d)", "dim")] if self.problems else []
         return [spread(left, right, width), spread(self._health(width - length(problems) - 2), problems, width)]
 
@@ -100,5 +103,7 @@ class Header(Drawing):
         more: Line = [(counted(totals.requests, "request"), "dim")]
         if totals.breaks and summary.findings:
             more = [("costliest: ", "dim"), (summary.findings[0].title, "text")]
+        elif self.with_breaks and not totals.breaks:
+            more = [(f"breaks in {counted(self.with_breaks, 'other')}", "warn"), (" (c)", "dim")]
         line = joined(health(totals))
         return joined((line, more)) if width - length(line) >= min(length(more) + 3, 30) else line

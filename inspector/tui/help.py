@@ -49,10 +49,11 @@ SIGNS: dict[str, list[tuple[Span, str]]] = {
         (("+ − Δ", "warn"), "added, deleted, changed in place"),
         (("◆", "accent"), "a marker"),
         (("▸", "accent"), "a fold"),
+        (("?", "dim"), "a part that the log does not hold"),
     ],
     "Tools": [
         (("●", "warn"), "changed in that request, newest on the right"),
-        (("chg", "dim"), "how often it has changed"),
+        (("2×", "warn"), "how often, then how many requests ago"),
     ],
     "Diff": [(("[-was-]", "removed"), "removed text"), (("{+now+}", "added"), "added text")],
     "Beside the sentence": [

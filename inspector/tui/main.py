@@ -30,7 +30,7 @@ _IN_THE_LIST = ("choose", "find", "help", "back", "pane")
 class MainScreen(Screen[None]):
     """Pages are imported when they are opened, which keeps them out of the time to the first frame."""
 
-    AUTO_FOCUS = None
+    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "stop(1)", "breaks", key_display="n/N", tooltip="Go to the next break or edit"),
         Binding("N", "stop(-1)", "previous break", show=False, tooltip="Go to the previous break or edit"),
@@ -53,7 +53,7 @@ class MainScreen(Screen[None]):
         super().__init__(classes="-empty")
         self.header, self.welcome, self.following = header, welcome, following
         self.conversations, self.requests = ConversationsPane(), RequestsPane()
-        self.sentence, self.details = Sentence(), Details()
+        self.sentence, self.details = Sentence(), Details("t")
         self.opened: OpenedLog | None = None
         self.conversation = ""
 
@@ -67,6 +67,7 @@ class MainScreen(Screen[None]):
 
     def take_listings(self, event: Listed) -> None:
         self.conversations.show(event.listings)
+        self.header.with_breaks = sum(each.summary.totals.breaks > 0 for each in event.listings)
         if (several := len(event.listings) > 1) != self.has_class("-several"):
             self.set_class(several, "-several")
             self.refresh_bindings()
@@ -194,7 +195,7 @@ class MainScreen(Screen[None]):
         self._focus_on(self.requests)
 
     def action_turn(self) -> None:
-        self.details.action_turn()
+        self.details.turn()
 
     def action_choose(self) -> None:
         if isinstance(self.focused, Rows):

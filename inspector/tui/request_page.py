@@ -7,13 +7,13 @@ from inspector.tracker.verdict import Verdict
 from inspector.tui.diff import DiffScreen, stops_of
 from inspector.tui.lines import Line, rule, wrapped
 from inspector.tui.page import Written
-from inspector.tui.sentence import explained
-from inspector.tui.wording import diagnosis_of, home_relative, local_time
+from inspector.tui.sentence import explained, quotes_provider
+from inspector.tui.wording import diagnosis_of, home_relative, local_time, price_of
 
 
 class RequestScreen(DiffScreen):
     # Short, so that the change is in sight together with the sentence.
-    context = 120
+    context = 140
 
     def __init__(self, verdict: Verdict, memo: DigestMemo) -> None:
         was, now = (verdict.change.was, verdict.change.now) if verdict.change else (None, None)
@@ -37,7 +37,7 @@ def _facts(verdict: Verdict) -> dict[str, str]:
         "sent": local_time(request.time, "%Y-%m-%d %H:%M:%S") + idle,
         "model": request.model + f" at {request.host}" * bool(request.host),
         "log": f"{home_relative(source.path)}:{source.line}" if source else "",
-        "provider": diagnosis_of(request.diagnosis) if request.diagnosis else "",
+        "provider": diagnosis_of(request.diagnosis) if request.diagnosis and not quotes_provider(verdict) else "",
         "edits": ", ".join(f"{edit.kind} at {edit.at}" for edit in verdict.edits),
     }
     if request.failed:
@@ -53,4 +53,5 @@ def _facts(verdict: Verdict) -> dict[str, str]:
         "prompt": f"{tokens(verdict.served.prompt, request.usage is not None)} tokens: {parts}",
         "boundary": boundary_label(verdict).partition(": ")[2] + after,
         "input": cost,
+        "prefill": f"{price_of(verdict)} lost" if lost and verdict.lost_seconds and not verdict.lost_usd else "",
     }

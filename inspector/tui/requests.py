@@ -45,13 +45,13 @@ class RequestsPane(Rows):
     class Chosen(Message):
         verdict: Verdict
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self) -> None:
+        super().__init__()
         self.timeline = Timeline()
 
-    def show(self, verdicts: Timeline | Iterable[Verdict]) -> None:
-        """One conversation's verdicts, with the last selected."""
-        self.timeline = verdicts if isinstance(verdicts, Timeline) else Timeline(verdicts)
+    def show(self, timeline: Timeline) -> None:
+        """With its last request selected."""
+        self.timeline = timeline
         self.place(self.count)
 
     @property

@@ -22,6 +22,11 @@ def explained(verdict: Verdict, width: int) -> list[Line]:
     return lines
 
 
+def quotes_provider(verdict: Verdict) -> bool:
+    """Its diagnosis stands beside a cause of ours. A `reported` cause is that diagnosis already."""
+    return verdict.cause not in (None, "reported")
+
+
 def _notes(verdict: Verdict) -> list[tuple[Span, Line]]:
     notes: list[tuple[Span, Line]] = []
     if verdict.fix:
@@ -31,7 +36,7 @@ def _notes(verdict: Verdict) -> list[tuple[Span, Line]]:
         notes.append((("?", "warn"), [(f"The edit does not account for {beyond} of those tokens.", "dim")]))
     if verdict.suspects:
         notes.append((("?", "warn"), [("Suspects: ", "warn"), (f"{'; '.join(verdict.suspects)}.", "dim")]))
-    if verdict.cause not in (None, "reported") and (diagnosis := verdict.request.diagnosis):
+    if quotes_provider(verdict) and (diagnosis := verdict.request.diagnosis):
         notes.append((("»", "accent"), [("The provider says: ", "dim"), (f"{diagnosis_of(diagnosis)}.", "text")]))
     return notes
 

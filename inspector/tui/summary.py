@@ -38,12 +38,8 @@ class SummaryScreen(PageScreen):
         go_to: Callable[[Occurrence], None],
     ) -> None:
         super().__init__("Summary")
-        self._tracker, self._verdicts, self._conversation, self._heading = (
-            log.tracker,
-            list(log.verdicts),
-            conversation,
-            title,
-        )
+        self._tracker, self._verdicts = log.tracker, list(log.verdicts)
+        self._conversation, self._heading = conversation, title
         self._listed, self._go_to = listed, go_to
         self._everything = False
         self._findings: list[Finding] = []

@@ -7,20 +7,23 @@ from inspector.tracker.figures import counted, tokens
 from inspector.tracker.stability import STRIP_LENGTH, Track
 from inspector.tracker.verdict import Verdict
 from inspector.tui.chain import DiffAsked
-from inspector.tui.lines import Line, joined, rule, wrapped
+from inspector.tui.lines import Line, joined, length, rule, wrapped
 from inspector.tui.rows import Rows
 from inspector.tui.table import Column, table
 from inspector.tui.wording import short
 
-COLUMNS = (
-    Column("tool", 9, stretch=15),
-    Column("digest", 8, spare=1),
-    Column("size", 6, right=True, spare=3),
-    Column("chg", 3, right=True),
-    Column("last", 6, right=True, spare=2),
-    Column("state", 8),
-    Column("recent", 6, stretch=STRIP_LENGTH - 6),
-)
+LONGEST_NAME = 40
+
+
+def _columns(name_width: int, changed_width: int) -> tuple[Column, ...]:
+    return (
+        Column("tool", 9, stretch=max(min(name_width, LONGEST_NAME) - 9, 0)),
+        Column("digest", 8, spare=1),
+        Column("size", 6, right=True, spare=2),
+        Column("changed", max(changed_width, 8)),
+        Column("state", 8),
+        Column("recent", 6, stretch=STRIP_LENGTH - 6),
+    )
 
 
 class ToolsPane(Rows):
@@ -28,11 +31,11 @@ class ToolsPane(Rows):
 
     caption = Content("Tools")
 
-    def __init__(self, *, id: str | None = None) -> None:
-        super().__init__(id=id)
+    def __init__(self) -> None:
+        super().__init__()
         self.verdict: Verdict | None = None
         self._rows: list[Track | Line] = []
-        self._columns: tuple[Column, ...] = COLUMNS
+        self._columns = _columns(0, 0)
 
     def show(self, verdict: Verdict | None) -> None:
         self.verdict = verdict
@@ -43,7 +46,7 @@ class ToolsPane(Rows):
         self._rows = self._layout(self.verdict, self.line_width) if self.verdict else []
         tracks = {index: row for index, row in enumerate(self._rows) if isinstance(row, Track)}
         longest = max((len(self._label(track)) for track in tracks.values()), default=0)
-        self._columns = (COLUMNS[0]._replace(stretch=max(min(longest - COLUMNS[0].width, 30), 1)), *COLUMNS[1:])
+        self._columns = _columns(longest, max((length(self._changed(track)) for track in tracks.values()), default=0))
         unstable = next((index for index, track in tracks.items() if not self._is_stable(track)), 0)
         self.top = unstable - self.page // 3
         self.place(unstable)
@@ -87,6 +90,13 @@ class ToolsPane(Rows):
     def _state(self, track: Track) -> Line:
         return [("stable", "good")] if self._is_stable(track) else [("unstable", "warn")]
 
+    def _changed(self, track: Track) -> Line:
+        """How often, and how many requests ago."""
+        if self.verdict is None or track.last_change is None:
+            return [("never", "dim")]
+        ago = self.verdict.tools.request - track.last_change
+        return [(f"{track.changes}× ", "warn"), (f"{ago} ago" if ago else "now", "text")]
+
     def _label(self, track: Track) -> str:
         return "(system)" if self.verdict and track is self.verdict.system else track.name
 
@@ -124,14 +134,12 @@ class ToolsPane(Rows):
             return track
         assert self.verdict is not None
         columns, request = table(self._columns, width), self.verdict.tools.request
-        ago = None if track.last_change is None else request - track.last_change
         recent = track.strip(request, columns.width("recent"))
         cells: dict[str, Line] = {
             "tool": [(self._label(track), "text" if self._is_stable(track) else "strong")],
             "digest": [(short(track.digest), "dim")],
             "size": [(f"{tokens(track.size)}B", "dim")],
-            "chg": [(str(track.changes), "warn" if track.changes else "dim")],
-            "last": [("–", "faint") if ago is None else (f"{ago} ago" if ago else "now", "text")],
+            "changed": self._changed(track),
             "recent": [("●", "warn") if changed else ("·", "dim") for changed in recent],
             "state": self._state(track),
         }

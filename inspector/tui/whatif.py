@@ -17,11 +17,12 @@ from inspector.tracker.whatif import ImpossibleEdit, WhatIf
 from inspector.tui.chain import DiffAsked
 from inspector.tui.details import Details
 from inspector.tui.diff import DiffScreen
-from inspector.tui.drawing import Drawing
 from inspector.tui.keybar import KeyBar
-from inspector.tui.lines import Line, joined, length, spread
-from inspector.tui.whatif_panes import Ledger
+from inspector.tui.lines import Line
+from inspector.tui.whatif_panes import EditKeys, Ledger, Trail
 
+PATIENCE = 0.1
+"""Seconds after which an edit says that it is being worked out."""
 EDITS = [
     Binding("d", "edit('delete')", "delete", show=False),
     Binding("i", "edit('insert')", "insert", show=False),
@@ -39,20 +40,18 @@ EDITS = [
 class ChainScreen(Screen[None]):
     """A screen around the Chain and Tools panes of a request that was never sent."""
 
-    SCOPED_CSS = False
     BINDINGS: ClassVar[list[BindingType]] = [Binding("tab,shift+tab", "turn", show=False)]
 
     def __init__(self, tracker: Tracker) -> None:
         super().__init__()
-        self.tracker, self.details = tracker, Details()
+        self.tracker, self.details = tracker, Details("tab")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "turn" or self.details.is_attached
 
     def action_turn(self) -> None:
         details = self.details
-        pane = details.tools if details.chain.has_focus and details.tools.can_focus else details.chain
-        details.turn_to(pane)
+        details.turn_to(pane := details.tools if details.chain.has_focus and details.tools.can_focus else details.chain)
         pane.focus()
 
     def on_diff_asked(self, message: DiffAsked) -> None:
@@ -60,62 +59,27 @@ class ChainScreen(Screen[None]):
         self.app.push_screen(DiffScreen(message.title, message.was, message.now, self.tracker.memo))
 
 
-class Trail(Drawing):
-    """The top line: which request, and the edits so far."""
-
-    def __init__(self, title: Line) -> None:
-        super().__init__()
-        self._title = title
-        self.edits: list[str] = []
-
-    def lines(self, width: int) -> list[Line]:
-        if not self.edits:
-            return [spread(self._title, [("a preview: no log is touched", "dim")], width)]
-        shown = self.edits
-        while shown[1:] and length(self._title) + len(" › ".join(["…", *shown])) + 2 > width:
-            shown = shown[1:]
-        steps: list[Line] = [[(edit, "warn")] for edit in ["…"] * (shown is not self.edits) + shown]
-        return [[*self._title, ("  ", "text"), *joined(steps, " › ")]]
-
-
-class EditKeys(Drawing):
-    """Every edit's key, which would not all fit in the key bar."""
-
-    def lines(self, width: int) -> list[Line]:
-        hints: list[Line] = [[(edit.key, "accent"), (f" {edit.description}", "text")] for edit in EDITS]
-        half = len(hints) // 2
-        return [joined(row, "  ") for row in ([hints] if self.size.height < 2 else [hints[:half], hints[half:]])]
-
-
 class WhatIfScreen(ChainScreen):
     """`verdicts` are the log's, up to the request to edit."""
 
-    CSS = """
-    Ledger { height: 7; border-top: solid $faint; }
-    .-medium Ledger, .-tall Ledger { height: 9; }
-    WhatIfScreen.-wide ChainPane { width: 1.6fr; }
-    .-wide.-medium Ledger, .-wide.-tall Ledger { height: 10; border: round $faint; }
-    .-narrow.-tall Ledger { height: 12; }
-    .-narrow EditKeys { height: 2; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         *EDITS,
         Binding("v", "mark", "range"),
         Binding("u", "undo", "undo"),
         Binding("s", "send", "send and go on"),
-        Binding("escape,w", "leave", "back", key_display="esc"),
+        Binding("escape,w,q", "leave", "back", key_display="esc"),
     ]
 
     def __init__(self, tracker: Tracker, verdicts: Sequence[Verdict], title: Line | None = None) -> None:
         super().__init__(tracker)
-        self._verdicts, self._marked = list(verdicts), False
+        self._verdicts = list(verdicts)
         self.preview: WhatIf | None = None
         self.trail = Trail(title or [("what if", "accent"), (f"  #{verdicts[-1].number}", "strong")])
         self.ledger = Ledger()
         self._cursors: list[int | None] = []
 
     def compose(self) -> ComposeResult:
-        yield from (self.trail, self.details, self.ledger, EditKeys(), KeyBar())
+        yield from (self.trail, self.details, self.ledger, EditKeys(EDITS), KeyBar())
 
     def on_mount(self) -> None:
         self.run_worker(self._replay())
@@ -125,27 +89,25 @@ class WhatIfScreen(ChainScreen):
         self._show(self.preview, len(self.preview.segments) - 1)
 
     def action_mark(self) -> None:
-        if self.details.chain.selection is not None:
-            self.details.chain.toggle_mark()
-            self._marked = not self._marked
+        self.details.chain.toggle_mark()
 
     def action_leave(self) -> None:
-        if self._marked:
+        if self.details.chain.has_mark:
             self.action_mark()
         else:
             self.dismiss()
 
-    def action_edit(self, edit: str) -> None:
+    async def action_edit(self, edit: str) -> None:
         if (preview := self.preview) is None:
             return
         if edit == "append":
-            self._apply(preview, preview.append, "append")
+            await self._apply(preview, preview.append, "append")
         elif (chosen := self._chosen(preview)) is None:
-            self.ledger.refuse("That segment is gone. Choose another, or undo with u.")
+            self.ledger.tell("That segment is gone. Choose another, or undo with u.")
         else:
             first, last, here = chosen
             # With a range marked, a tool or a marker goes from the mark to the cursor.
-            mark = (first if here > first else last) if self._marked else None
+            mark = (first if here > first else last) if self.details.chain.has_mark else None
             nodes = preview.outcome.verdict.served.tip.after(0)
             place = f"{nodes[first].place}" + f" to {nodes[last].place}" * (nodes[first].place != nodes[last].place)
             tool, to = (here, -1) if mark is None else (mark, here)
@@ -158,12 +120,12 @@ class WhatIfScreen(ChainScreen):
                 "move_tool": (lambda: preview.move_tool(tool, to), f"move {nodes[tool].segment.name}"),
                 "move_marker": (lambda: preview.move_marker(here, mark), f"marker on {nodes[here].place}"),
             }
-            self._apply(preview, *edits[edit], here if edit.startswith("move") else None)
+            await self._apply(preview, *edits[edit], here if edit.startswith("move") else None)
 
-    def action_wait(self, seconds: int) -> None:
+    async def action_wait(self, seconds: int) -> None:
         if (preview := self.preview) is not None:
             here = self.details.chain.segment_index
-            self._apply(preview, lambda: preview.wait(seconds), f"wait {duration(seconds)}", here)
+            await self._apply(preview, lambda: preview.wait(seconds), f"wait {duration(seconds)}", here)
 
     def action_undo(self) -> None:
         if self.preview is not None and self.preview.edits:
@@ -171,9 +133,9 @@ class WhatIfScreen(ChainScreen):
             self.trail.edits.pop()
             self._show(self.preview, self._cursors.pop())
 
-    def action_send(self) -> None:
+    async def action_send(self) -> None:
         if self.preview is not None:
-            self.preview.send()
+            await self._work_out(self.preview.send)
             self.trail.edits.append("sent")
             self._show(self.preview, self.details.chain.segment_index)
 
@@ -188,17 +150,25 @@ class WhatIfScreen(ChainScreen):
             return None
         return *selection, selection[0] if chain.segment_index is None else chain.segment_index
 
-    def _apply(self, preview: WhatIf, edit: Callable[[], Outcome], words: str, cursor: int | None = None) -> None:
+    async def _apply(self, preview: WhatIf, edit: Callable[[], Outcome], words: str, cursor: int | None = None) -> None:
         """With no `cursor`, it goes to the first segment that the edit changes."""
         before = preview.segments
         try:
-            edit()
+            await self._work_out(edit)
         except ImpossibleEdit as refusal:
-            self.ledger.refuse(str(refusal))
+            self.ledger.tell(str(refusal))
         else:
             self.trail.edits.append(words)
             self._cursors.append(self.details.chain.segment_index)
             self._show(preview, valid_prefix(before, preview.segments) if cursor is None else cursor)
+
+    async def _work_out(self, edit: Callable[[], Outcome]) -> None:
+        """On a thread, so that the screen is still drawn. Later keys wait, as they apply to the edited chain."""
+        notice = self.ledger.set_timer(PATIENCE, lambda: self.ledger.tell("Working it out…"))
+        try:
+            await to_thread(edit)
+        finally:
+            notice.stop()
 
     def _show(self, preview: WhatIf, cursor: int | None) -> None:
         outcome, chain = preview.outcome, self.details.chain
@@ -207,6 +177,5 @@ class WhatIfScreen(ChainScreen):
         if chain.rows and (not outcome.verdict.edits or chain.rows[chain.cursor].folded):
             chain.unfold()
             chain.arrive()
-        self._marked = False
         self.ledger.show(outcome, edited=preview.edits > 0)
         self.trail.refresh()

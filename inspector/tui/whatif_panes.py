@@ -1,11 +1,14 @@
-"""What an edit comes to, drawn: the prompt as a bar, and the cost now and later."""
+"""What the what-if screen draws around the chain: the edits so far, their keys, and what they come to."""
 
+from collections.abc import Sequence
 from math import inf
+
+from textual.binding import Binding
 
 from inspector.tracker.figures import tokens
 from inspector.tracker.outcome import Outcome, about
 from inspector.tracker.verdict import Bar, Verdict
-from inspector.tui.drawing import Drawing
+from inspector.tui.drawing import Drawing, KeyedDrawing
 from inspector.tui.lines import Line, Span, joined, length, spread, wrapped
 from inspector.tui.requests import BAR, bar
 from inspector.tui.themes import Ink
@@ -35,21 +38,53 @@ def meter(verdict: Verdict, scale: int, width: int, stacked: bool) -> list[Line]
     return [drawn, legend] if stacked else [spread(drawn, legend, width)]
 
 
+class Trail(Drawing):
+    """The top line: which request, and the edits so far."""
+
+    def __init__(self, title: Line) -> None:
+        super().__init__()
+        self._title = title
+        self.edits: list[str] = []
+
+    def lines(self, width: int) -> list[Line]:
+        if not self.edits:
+            return [spread(self._title, [("a preview: no log is touched", "dim")], width)]
+        shown = self.edits
+        while shown[1:] and length(self._title) + len(" › ".join(["…", *shown])) + 2 > width:
+            shown = shown[1:]
+        steps: list[Line] = [[(edit, "warn")] for edit in ["…"] * (shown is not self.edits) + shown]
+        return [[*self._title, ("  ", "text"), *joined(steps, " › ")]]
+
+
+class EditKeys(KeyedDrawing):
+    """Every edit's key, which would not all fit in the key bar."""
+
+    def __init__(self, edits: Sequence[Binding]) -> None:
+        super().__init__()
+        self._edits = edits
+
+    def lines(self, width: int) -> list[Line]:
+        hints: list[Line] = [[(edit.key, "accent"), (f" {edit.description}", "text")] for edit in self._edits]
+        half = len(hints) // 2
+        return [joined(row, "  ") for row in ([hints] if self.size.height < 2 else [hints[:half], hints[half:]])]
+
+
 class Ledger(Drawing):
     """The edited request's sentence and bar, then its cost now, later and in the end."""
 
     _outcome: Outcome | None = None
     _scale = 0
     _edited = False
-    _refusal = ""
+    _notice = ""
 
     def show(self, outcome: Outcome, edited: bool) -> None:
-        self._outcome, self._edited, self._refusal = outcome, edited, ""
+        self._outcome, self._edited, self._notice = outcome, edited, ""
         self._scale = outcome.verdict.served.prompt + outcome.saving_tokens
         self.refresh()
 
-    def refuse(self, reason: str) -> None:
-        self._refusal = reason
+    def tell(self, notice: str) -> None:
+        """In place of the sentence, until the next outcome."""
+        self._notice = notice
         self.refresh()
 
     def lines(self, width: int) -> list[Line]:
@@ -61,11 +96,11 @@ class Ledger(Drawing):
         return [*drawn, *[[]] * (height > _ROOMY), *sentence[: max(height - len(drawn) - len(account), 1)], *account]
 
     def _sign(self, verdict: Verdict) -> Span:
-        return ("! ", "warn") if self._refusal else ("✕ ", "alarm") if verdict.loss else ("✓ ", "good")
+        return ("! ", "warn") if self._notice else ("✕ ", "alarm") if verdict.loss else ("✓ ", "good")
 
     def _sentence(self, verdict: Verdict) -> Span:
-        if self._refusal:
-            return self._refusal, "warn"
+        if self._notice:
+            return self._notice, "warn"
         if verdict.explanation is not None:
             return f"{verdict.explanation.what}.", "strong"
         return verdict.summary if self._edited else "Sent again as it is, this request loses nothing.", "text"

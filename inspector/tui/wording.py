@@ -1,5 +1,6 @@
 """Short labels that several panes share."""
 
+import re
 import time
 from pathlib import Path, PurePath
 
@@ -12,6 +13,9 @@ from inspector.tracker.summary import Finding, Summary, Totals
 from inspector.tracker.verdict import Verdict
 from inspector.tui.lines import Span
 from inspector.watch.events import Listing
+
+# Where a transcript holds an attachment's data and not its text, the data stands in.
+_ATTACHMENT = re.compile(rb'\{"type":"(\w+)"')
 
 
 def short(digest: bytes) -> str:
@@ -34,6 +38,12 @@ def home_relative(path: str | Path) -> str:
     return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
 
 
+def ends_of(name: str, width: int) -> str:
+    """Files of one folder tend to differ at the end of their names, so the middle gives way."""
+    head = width // 3
+    return name if len(name) <= width else f"{name[:head]}…{name[len(name) + head + 1 - width :]}"
+
+
 def title_of(listing: Listing) -> str:
     return " ".join(listing.title[:200].split()) or PurePath(listing.path).name
 
@@ -48,7 +58,14 @@ def hit_rate_of(totals: Totals) -> str:
     return f"~{rate}" if totals.estimated else rate
 
 
+def _attachment(segment: Segment) -> str:
+    match = segment.boilerplate and segment.role == "user" and _ATTACHMENT.match(segment.opening)
+    return match[1].decode().replace("_", " ") if match else ""
+
+
 def name_of(segment: Segment) -> str:
+    if _attachment(segment):
+        return "attachment"
     if segment.part == "tools":
         return f"tool {segment.name}"
     if segment.part == "system":
@@ -61,8 +78,10 @@ def name_of(segment: Segment) -> str:
 
 def preview_of(segment: Segment) -> str:
     """With an ellipsis where it breaks off in the middle of a sentence."""
+    if attachment := _attachment(segment):
+        return attachment
     preview = segment.preview
-    return preview + "…" * (len(segment.opening) == PREVIEW_BYTES and not preview.endswith("."))
+    return preview + "…" * (len(segment.opening) == PREVIEW_BYTES and not preview.endswith((".", "?", "!", "…")))
 
 
 def diagnosis_of(diagnosis: Diagnosis) -> str:

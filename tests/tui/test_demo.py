@@ -64,7 +64,7 @@ async def test_the_demo_plays_pauses_steps_and_waits_for_a_what_if(tmp_path):
         await until_request(pilot, 2)
         await pilot.press("space")
         app.let_pass(60)
-        assert (app.playback.played, app.note.split()[-1]) == (3, "paused")
+        assert (app.playback.played, app.note.split()[1]) == (3, "paused")
         await pilot.press("full_stop")
         await until_request(pilot, 3)
         await pilot.press("space", "w")

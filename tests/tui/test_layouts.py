@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.builders import body, line, log, usage
@@ -85,3 +87,32 @@ async def test_a_boundary_far_from_the_divergence_stays_in_sight():
     path = log_file(line(body("abcdefghijk"), usage(0, 6600)) + line(body("abcdefghXjk"), usage(0, 6600), at=5))
     async with watching(path, size=(80, 24)) as pilot:
         await shows(pilot, "↑ cache boundary: nothing read", "divergence: rewrite")
+
+
+async def test_the_lesson_of_the_chain_hides_no_size():
+    async with watching(log_file(log(body("abcde"), body("ade")))) as pilot:
+        assert re.search(r"same content, new key.*\n.* ~\d+ +\w{8} ≠ \w{8}", text_of(pilot.app))
+
+
+async def test_the_key_bar_offers_only_what_works_here(home):
+    async with watching(home / "absent", wait=False) as pilot:
+        await shows(pilot, "Waiting")
+        assert text_of(pilot.app).splitlines()[-1].strip() == "? help  q quit"
+    async with watching(logs_folder("demo")) as pilot:
+        await press(pilot, "c")
+        await shows(pilot, "enter open", "esc back")
+
+
+async def test_a_healthy_conversation_points_to_breaks_elsewhere_and_the_list_prices_them():
+    async with watching(logs_folder("healthy", "clock-in-system-prompt")) as pilot:
+        await shows(pilot, " clock-in-system-prompt ", " healthy ")
+        await press(pilot, "c G enter")
+        await shows(pilot, "✓ no breaks", "breaks in 1 other (c)")
+        await press(pilot, "c")
+        assert re.search(r"clock-in-system-prompt .*% +5 +~\$0\.\d+", text_of(pilot.app))
+
+
+async def test_a_requests_page_shows_what_replaced_a_long_text():
+    async with watching(log_file(log(body("a", system="A line.\n" * 500), body("abc", system="Gone")))) as pilot:
+        await press(pilot, "enter G")
+        await shows(pilot, "characters not shown", "{+Gone+}")

@@ -8,6 +8,7 @@ from inspector.tracker.chain_view import chain_rows
 from inspector.tui.learn.app import LearnApp, SandboxScreen
 from inspector.tui.learn.lessons import course
 from inspector.tui.lines import plain
+from tests.tui.driving import shows, text_of
 
 LESSONS = course().lessons
 DOZENS = range(24, 100)
@@ -118,6 +119,15 @@ async def test_a_wrong_guess_is_corrected_and_the_lesson_can_be_reset():
         assert card_text(app).startswith("✕ The answer is: Only the new messages.")
         await pilot.press("0")
         assert "▸" not in card_text(app) and app.screen.chain.verdict.edit == "retry"
+
+
+async def test_clicks_predict_and_make_the_edit():
+    app = LearnApp(3)
+    async with app.run_test() as pilot:
+        for words, result in (("Everything", "▸3 Everything"), ("a to ", "The answer is")):
+            y, row = next(each for each in enumerate(text_of(app).splitlines()) if words in each[1])
+            await pilot.click(offset=(row.index(words), y))
+            await shows(pilot, result)
 
 
 async def test_keys_typed_ahead_take_effect_in_order():

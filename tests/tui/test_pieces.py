@@ -12,6 +12,7 @@ from inspector.tui.lines import fitted, joined, length, plain, wrapped
 from inspector.tui.requests import bar
 from inspector.tui.table import Column, Table
 from inspector.tui.timeline import Timeline, next_stop
+from inspector.tui.wording import ends_of, name_of, preview_of
 from tests.builders import ANTHROPIC, START, body, usage
 
 
@@ -105,3 +106,21 @@ def test_the_chart_puts_a_cross_under_the_column_that_dips():
     top, *_, crosses, _ = map(plain, hit_chart(verdicts, 26))
     assert crosses.count("✕") == 1
     assert top[crosses.index("✕")] == " "
+
+
+@pytest.mark.parametrize(
+    ("text", "boilerplate", "name", "preview"),
+    [
+        (b'{"type":"hook_success","id":1}', True, "attachment", "hook success"),
+        (b'{"type":"typed"}', False, "user", '{"type":"typed"}'),
+        (b"Why?" + b" " * 200, False, "user", "Why?"),
+    ],
+)
+def test_a_segments_name_and_preview(text, boilerplate, name, preview):
+    segment = Tracker().memo.segment("messages", "user", "text", text, boilerplate=boilerplate)
+    assert (name_of(segment), preview_of(segment)) == (name, preview)
+
+
+@pytest.mark.parametrize(("width", "shown"), [(17, "session-2026-1201"), (10, "ses…6-1201"), (1, "…")])
+def test_a_long_file_name_keeps_both_ends(width, shown):
+    assert ends_of("session-2026-1201", width) == shown

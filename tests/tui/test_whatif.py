@@ -1,6 +1,8 @@
 from contextlib import asynccontextmanager
+from threading import current_thread
 
 import pytest
+from textual.events import Key
 
 from inspector.logs.formats import identify
 from inspector.logs.log import Log
@@ -9,6 +11,7 @@ from inspector.tui.demo_playback import samples_folder
 from inspector.tui.diff import DiffScreen
 from inspector.tui.lines import plain
 from inspector.tui.whatif import WhatIfScreen
+from tests.tui.driving import text_of, until
 
 
 class WhatIfApp(BaseApp):
@@ -86,6 +89,26 @@ async def test_escape_drops_the_range_then_leaves_and_enter_opens_the_diff():
         assert app.screen is app.what_if
         await pilot.press("escape")
         assert app.screen is not app.what_if
+
+
+async def test_a_click_on_a_key_makes_its_edit_off_the_ui_thread_and_q_goes_back():
+    async with opened() as (app, pilot):
+        threads, rewrite = [], app.what_if.preview.rewrite
+        app.what_if.preview.rewrite = lambda *span: (threads.append(current_thread()), rewrite(*span))
+        await pilot.click("EditKeys", (text_of(app).splitlines()[-3].index("rewrite"), 0))
+        await until(pilot, lambda: app.what_if.trail.edits)
+        assert len(threads) == 1 and threads[0] is not current_thread()
+        await pilot.press("q")
+        assert app.is_running and app.screen is not app.what_if
+
+
+async def test_edits_typed_ahead_take_effect_in_order():
+    async with opened() as (app, pilot):
+        for key in "akkkkrzu":
+            app.post_message(Key(key, None))
+        await pilot.press("x")
+        await until(pilot, lambda: len(app.what_if.trail.edits) == 2)
+        assert app.what_if.trail.edits == ["append", "rewrite messages[14]"]
 
 
 @pytest.mark.parametrize("size", [(120, 36), (80, 24), (60, 50)], ids=["wide", "small", "tall"])

@@ -17,14 +17,6 @@ _EDIT_KEYS = {step.key for lesson in course().lessons for step in lesson.steps}
 
 
 class LessonScreen(ChainScreen):
-    CSS = """
-    Card { height: auto; min-height: 8; border-top: solid $faint; }
-    .-medium Card, .-tall Card { min-height: 12; padding: 1 2; }
-    .-narrow.-tall Card { min-height: 14; padding: 1; }
-    Hashes { height: 5; border-top: solid $faint; }
-    .-wide Hashes { padding: 0 2; }
-    .-medium Meter, .-tall Meter { height: 3; padding: 0 2 1 2; }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "go_on", "go on"),
         # What a presenter's remote sends.
@@ -39,7 +31,7 @@ class LessonScreen(ChainScreen):
         super().__init__(tracker)
         self.steps, self._index = work_out(self._lesson, tracker, verdicts), 0
         self.card, self._meter, self._hashes = Card(self.steps[0]), Meter(), Hashes()
-        self.chain = self.details.chain if self._lesson.show_tools else ChainPane(folds=False)
+        self.chain = self.details.chain if self._lesson.show_tools else ChainPane()
         self._hashes.display = self._lesson.compare_hashes
 
     def compose(self) -> ComposeResult:

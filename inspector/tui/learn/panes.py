@@ -4,7 +4,7 @@ from textual.geometry import Size
 
 from inspector.tracker.chain_view import ChainRow, chain_rows
 from inspector.tracker.verdict import Verdict
-from inspector.tui.drawing import Drawing
+from inspector.tui.drawing import Drawing, KeyedDrawing
 from inspector.tui.learn.lessons import WorkedStep, course
 from inspector.tui.lines import Line, Span, fitted, joined, length, spread, wrapped
 from inspector.tui.themes import Ink
@@ -30,7 +30,7 @@ class Heading(Drawing):
         return [spread(title(self._number), dots, width)]
 
 
-class Card(Drawing):
+class Card(KeyedDrawing):
     """A step's text and question or, once the edit is made, its result."""
 
     def __init__(self, worked: WorkedStep) -> None:
@@ -62,9 +62,9 @@ class Card(Drawing):
 
     def _laid_out(self, width: int) -> list[Line]:
         choices: list[Line] = [
-            [(f"▸{number} {choice}", "accent")]
+            [("▸", "strong"), (str(number), "accent"), (f" {choice}", "strong")]
             if number == self.guess
-            else [(f" {number} ", "accent"), (choice, "text")]
+            else [(" ", "text"), (str(number), "accent"), (f" {choice}", "text")]
             for number, choice in enumerate(self.worked.step.choices, 1)
         ]
         row = joined(choices, "   ")
@@ -75,7 +75,7 @@ class Card(Drawing):
         if step.question:
             answer = f"{step.choices[step.answer - 1]}."
             if not self.guess:
-                verdict: Line = [("→ ", "accent"), (answer, "strong")]
+                verdict: Line = [("→ ", "good"), (answer, "strong")]
             elif self.guess == step.answer:
                 verdict = [("✓ Right: ", "good"), (answer, "strong")]
             else:
