@@ -94,11 +94,10 @@ def _unlogged(verdict: Verdict) -> list[ChainRow]:
 def boundary_label(verdict: Verdict) -> str:
     served = verdict.served
     predicted = tokens(served.predicted, served.predicted_exactly or not served.predicted)
-    assumed = ", rules assumed" * served.route.rules.assumed
     if not verdict.reported:
-        return f"cache boundary: {predicted if served.predicted else 'nothing'} predicted{assumed}"
+        return f"cache boundary: {predicted if served.predicted else 'nothing'} predicted"
     read = f"{tokens(served.read)} read" if served.read else "nothing read"
-    return f"cache boundary: {read} (predicted {predicted}{assumed})"
+    return f"cache boundary: {read} (predicted {predicted})"
 
 
 def folded(rows: list[ChainRow], opened: Collection[int] = ()) -> list[ChainRow]:

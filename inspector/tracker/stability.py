@@ -77,6 +77,14 @@ class ToolReport(Struct, frozen=True):
         unstable = self.unstable
         return next((i for i, tool in enumerate(self.tools) if tool.name in unstable), len(self.tools))
 
+    @property
+    def stable_behind(self) -> int:
+        """How many stable tools are sent after one that is not."""
+        return len(self.tools) - len(self.unstable) - self.stable_prefix
+
+    def requests_since_change(self, track: Track) -> int | None:
+        return None if track.last_change is None else self.request - track.last_change
+
     def is_stable(self, name: str) -> bool:
         return name not in self.unstable and any(tool.name == name for tool in self.tools)
 

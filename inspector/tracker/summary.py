@@ -151,12 +151,22 @@ def overview(summaries: Sequence[Summary]) -> Overview:
     return Overview(len(summaries), totals, findings, ranked(advice.values()))
 
 
-def hit_rates(verdicts: Sequence[Verdict], columns: int) -> list[float | None]:
-    """The hit rate over time, in at most that many equal runs of requests."""
-    answered = [verdict.served for verdict in verdicts if verdict.request.counts]
+def token_totals(verdicts: Sequence[Verdict]) -> Totals:
+    """Just what a hit rate needs, and the breaks."""
+    return Totals(
+        estimated=sum(not verdict.reported for verdict in verdicts),
+        prompt=sum(verdict.served.prompt for verdict in verdicts),
+        read=sum(verdict.served.read for verdict in verdicts),
+        breaks=sum(verdict.is_break for verdict in verdicts),
+    )
+
+
+def over_time(verdicts: Sequence[Verdict], columns: int) -> list[Totals]:
+    """The answered requests, in at most that many equal runs."""
+    answered = [verdict for verdict in verdicts if verdict.request.counts]
     columns = min(columns, len(answered))
     runs = (answered[len(answered) * i // columns : len(answered) * (i + 1) // columns] for i in range(columns))
-    return [Totals(prompt=sum(s.prompt for s in run), read=sum(s.read for s in run)).hit_rate for run in runs]
+    return list(map(token_totals, runs))
 
 
 class Summariser:

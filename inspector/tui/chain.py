@@ -149,8 +149,6 @@ class ChainPane(Rows):
     def draw(self, index: int, width: int) -> Line:
         row = self.rows[index]
         if (boundary := self._boundary_at(index)) is not None:
-            # The pane's title says so too, and the figures matter more.
-            boundary = boundary if len(boundary) + 3 <= width else boundary.replace(", rules assumed", "")
             return rule([(boundary, "accent")], width, "accent", "━")
         if row.kind == "divergence":
             return rule([(row.label, "warn")], width, "warn", "╌")

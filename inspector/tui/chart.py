@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from inspector.tracker.summary import hit_rates
+from inspector.tracker.summary import over_time
 from inspector.tracker.verdict import Verdict
 from inspector.tui.lines import Line, spread
 from inspector.tui.wording import local_time
@@ -14,13 +14,13 @@ WIDEST_COLUMN = 4
 
 def hit_chart(verdicts: Sequence[Verdict], width: int) -> list[Line]:
     """A column that holds a break has a cross under it."""
-    answered = [verdict for verdict in verdicts if verdict.request.counts]
     room = max(width - len(_AXIS[0]), 1)
-    if len(rates := hit_rates(answered, room)) < 2:
+    if len(runs := over_time(verdicts, room)) < 2:
         return []
+    rates = [run.hit_rate for run in runs]
     step = min(room // len(rates), WIDEST_COLUMN)
     gap = " " * (step > 1)
-    broken = {((i + 1) * len(rates) - 1) // len(answered) for i, verdict in enumerate(answered) if verdict.is_break}
+    broken = {i for i, run in enumerate(runs) if run.breaks}
     heights = [0 if rate is None else max(round(rate * 8 * len(_AXIS)), 1) for rate in rates]
     lines: list[Line] = []
     for row, label in enumerate(_AXIS):
@@ -31,6 +31,6 @@ def hit_chart(verdicts: Sequence[Verdict], width: int) -> list[Line]:
     if broken:
         crosses = "".join(("✕" * (i in broken)).center(step - len(gap)) + gap for i in range(len(rates)))
         lines.append([(indent + crosses, "alarm")])
-    first, last = (f"#{each.number} {local_time(each.request.time, '%H:%M')}" for each in (answered[0], answered[-1]))
+    first, last = (f"#{each.number} {local_time(each.request.time, '%H:%M')}" for each in (verdicts[0], verdicts[-1]))
     span = max(step * len(rates) - len(gap), len(first) + len(last) + 2)
     return [*lines, [(indent, "text"), *spread([(first, "dim")], [(last, "dim")], span)]]

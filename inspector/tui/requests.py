@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.message import Message
 
 from inspector.tracker.figures import tokens
-from inspector.tracker.summary import Totals
+from inspector.tracker.summary import token_totals
 from inspector.tracker.verdict import Bar, Verdict
 from inspector.tui.lines import Line, Span, joined, rule
 from inspector.tui.rows import Rows
@@ -108,9 +108,8 @@ class RequestsPane(Rows):
             "key": [(key_of(served.tip), "dim")],
         }
         if not request.failed:
-            totals = Totals(estimated=not verdict.reported, prompt=served.prompt, read=served.read)
             cells["bar"] = bar(verdict.bar, self.timeline.largest_prompt, columns.width("bar"))
-            cells["hit"] = [(hit_rate_of(totals), "dim")]
+            cells["hit"] = [(hit_rate_of(token_totals([verdict])), "dim")]
             cells["prompt"] = [(tokens(served.prompt, request.usage is not None), "text")]
             cells["lost"] = [(price_of(verdict), "bad")] if verdict.loss and verdict.lost_tokens else []
         return columns.row(cells)

@@ -68,7 +68,7 @@ class ToolsPane(Rows):
             line = rule([("stable up to here" + ": marker goes here" * bool(marker), "accent")], width, "accent")
         rows: list[Track | Line] = [*above, line, *below]
         notes = [f"The name {name} is sent more than once." for name in report.duplicates]
-        if behind := stable - report.stable_prefix:
+        if behind := report.stable_behind:
             ahead = f"{unstable[0]} is sent ahead of {counted(behind, 'stable tool')}"
             notes.append(f"{ahead}. Send it after them." if can_reorder else f"{ahead}.")
         if verdict.request.head.system is None:
@@ -92,9 +92,8 @@ class ToolsPane(Rows):
 
     def _changed(self, track: Track) -> Line:
         """How often, and how many requests ago."""
-        if self.verdict is None or track.last_change is None:
+        if self.verdict is None or (ago := self.verdict.tools.requests_since_change(track)) is None:
             return [("never", "dim")]
-        ago = self.verdict.tools.request - track.last_change
         return [(f"{track.changes}× ", "warn"), (f"{ago} ago" if ago else "now", "text")]
 
     def _label(self, track: Track) -> str:

@@ -1,6 +1,5 @@
 """Short labels that several panes share."""
 
-import re
 import time
 from pathlib import Path, PurePath
 
@@ -13,9 +12,6 @@ from inspector.tracker.summary import Finding, Summary, Totals
 from inspector.tracker.verdict import Verdict
 from inspector.tui.lines import Span
 from inspector.watch.events import Listing
-
-# Where a transcript holds an attachment's data and not its text, the data stands in.
-_ATTACHMENT = re.compile(rb'\{"type":"(\w+)"')
 
 
 def short(digest: bytes) -> str:
@@ -58,13 +54,8 @@ def hit_rate_of(totals: Totals) -> str:
     return f"~{rate}" if totals.estimated else rate
 
 
-def _attachment(segment: Segment) -> str:
-    match = segment.boilerplate and segment.role == "user" and _ATTACHMENT.match(segment.opening)
-    return match[1].decode().replace("_", " ") if match else ""
-
-
 def name_of(segment: Segment) -> str:
-    if _attachment(segment):
+    if segment.kind == "attachment":
         return "attachment"
     if segment.part == "tools":
         return f"tool {segment.name}"
@@ -78,8 +69,8 @@ def name_of(segment: Segment) -> str:
 
 def preview_of(segment: Segment) -> str:
     """With an ellipsis where it breaks off in the middle of a sentence."""
-    if attachment := _attachment(segment):
-        return attachment
+    if segment.kind == "attachment":
+        return segment.name.replace("_", " ")
     preview = segment.preview
     return preview + "…" * (len(segment.opening) == PREVIEW_BYTES and not preview.endswith((".", "?", "!", "…")))
 

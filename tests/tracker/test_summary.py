@@ -2,7 +2,7 @@ import pytest
 
 from inspector.tracker import Summariser, Tracker, overview
 from inspector.tracker.gate import violations
-from inspector.tracker.summary import hit_rates
+from inspector.tracker.summary import over_time
 from tests.builders import MARK, START, body, prose, said, tool, usage
 
 GROWING = ["a", "abc", "abcde", "abcdefg", "abcdefghi"]
@@ -81,7 +81,7 @@ def test_a_cold_replay_pays_for_what_was_warm_before():
 def test_hit_rate_over_time():
     tracker = Tracker()
     verdicts = [tracker.track(body("a"), usage(read, 100 - read, 0)) for read in (0, 50, 100, 100)]
-    assert (hit_rates(verdicts, 2), hit_rates([], 2)) == ([0.25, 1.0], [])
+    assert ([run.hit_rate for run in over_time(verdicts, 2)], over_time([], 2)) == ([0.25, 1.0], [])
 
 
 def system_marked_only(names):

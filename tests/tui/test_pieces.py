@@ -109,15 +109,15 @@ def test_the_chart_puts_a_cross_under_the_column_that_dips():
 
 
 @pytest.mark.parametrize(
-    ("text", "boilerplate", "name", "preview"),
+    ("text", "kind", "name", "preview"),
     [
-        (b'{"type":"hook_success","id":1}', True, "attachment", "hook success"),
-        (b'{"type":"typed"}', False, "user", '{"type":"typed"}'),
-        (b"Why?" + b" " * 200, False, "user", "Why?"),
+        (b'{"type":"hook_success","id":1}', "attachment", "attachment", "hook success"),
+        (b'{"type":"typed"}', "text", "user", '{"type":"typed"}'),
+        (b"Why?" + b" " * 200, "text", "user", "Why?"),
     ],
 )
-def test_a_segments_name_and_preview(text, boilerplate, name, preview):
-    segment = Tracker().memo.segment("messages", "user", "text", text, boilerplate=boilerplate)
+def test_a_segments_name_and_preview(text, kind, name, preview):
+    segment = Tracker().memo.segment("messages", "user", kind, text, name="hook_success" * (kind == "attachment"))
     assert (name_of(segment), preview_of(segment)) == (name, preview)
 
 

@@ -35,7 +35,8 @@ def heard(memo: DigestMemo, row: Row) -> Message | None:
             builder.content(piece.get("content"))
     elif row.attachment and row.attachment.get("type") not in _UNSENT_ATTACHMENTS:
         # Older releases log an attachment's data and not its text, so the data stands in.
-        return Message((memo.segment("messages", "user", "text", encode(row.attachment), boilerplate=True),))
+        data, name = encode(row.attachment), str(row.attachment.get("type") or "")
+        return Message((memo.segment("messages", "user", "attachment", data, name=name, boilerplate=True),))
     if not (segments := builder.segments):
         return None
     if len(segments) > 1 or segments[0].kind == "text":
