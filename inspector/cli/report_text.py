@@ -166,18 +166,15 @@ class Report:
             return []
         lines = [Text(), Text.assemble(("Advice", "bold"), (", measured by replaying the requests with it", "dim"))]
         for each in advice:
-            saving = (
-                f"{tokens(each.saved_tokens, False)} tokens" if each.saved_usd is None else money(each.saved_usd, False)
-            )
             action = visible(clipped(each.action))
-            said = Text.assemble((f"Saves {saving}: ", "bold green"), f"{action}. ", (each.caveat, "dim"))
+            said = Text.assemble((f"Saves {each.saving}: ", "bold green"), f"{action}. ", (each.caveat, "dim"))
             lines += self._hung(Text(" → "), said)
         return lines
 
     def _price(self, dollars: float | None, seconds: float | None, exact: bool) -> str:
         if dollars is None and not seconds:
             return money(None)
-        return "~" * (not exact) + duration(seconds or 0) if dollars is None else money(dollars, exact)
+        return duration(seconds or 0, exact) if dollars is None else money(dollars, exact)
 
     def _columns(self, title: Text, times: str, lost: str, price: str, style: str = "") -> Text:
         figures = f" {times:>6} {lost:>8} {price:>10}"

@@ -1,5 +1,6 @@
 """What a log format provides. A new one is a module with a `FORMAT`, and a line in `formats.py`."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
@@ -9,6 +10,8 @@ from inspector.tracker.memo import DigestMemo
 from inspector.tracker.request import Request, Source
 
 Record = dict[str, Any]
+# As agents write one into the name of a file.
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Header(Struct, frozen=True):

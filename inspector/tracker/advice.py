@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from inspector.tracker.changes import describe, overlap
 from inspector.tracker.dialects.blocks import MessageBuilder
 from inspector.tracker.explanations import CLAUDE_CODE, agent_of
-from inspector.tracker.figures import duration
+from inspector.tracker.figures import duration, money, tokens
 from inspector.tracker.memo import DigestMemo
 from inspector.tracker.prefix import RECENT_HEADS, Head, StablePrefix
 from inspector.tracker.replay import Bill, bill, replay
@@ -32,6 +32,11 @@ class Advice(Struct, frozen=True):
     saved_tokens: int
     """Fewer tokens computed. A shorter lifetime saves money and no tokens."""
     saved_usd: float | None
+
+    @property
+    def saving(self) -> str:
+        """In money or, for an unpriced model, in tokens."""
+        return f"{tokens(self.saved_tokens, False)} tokens" if self.saved_usd is None else money(self.saved_usd, False)
 
 
 class Adviser:

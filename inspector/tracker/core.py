@@ -176,17 +176,15 @@ class Tracker:
         tools, system, head = conversation.tools, conversation.system, request.head
         if not counts:
             tools, system = copy(tools), copy(system)
-        if conversation.head is not None and conversation.head.tip is head.tip:
-            tools.repeat()
+        changed = conversation.head is None or conversation.head.tip is not head.tip
+        if changed and head.tools is not None:
+            tools.track(head.segments("tools"))
         else:
-            if head.tools is None:
-                tools.repeat()
-            else:
-                tools.track(head.segments("tools"))
-            if head.system is not None:
-                system.check(head.segments("system"), tools.report().request)
-            if counts:
-                conversation.head = head
+            tools.repeat()
+        if changed and head.system is not None:
+            system.check(head.segments("system"), tools.report().request)
+        if changed and counts:
+            conversation.head = head
         return tools.report(), system.track
 
     def _number(self, conversation: Conversation, request: Request) -> int:

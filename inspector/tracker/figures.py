@@ -17,7 +17,9 @@ def money(dollars: float | None, exact: bool = True) -> str:
     return "~" * (not exact) + (f"{sign}${size:.3f}" if 0 < size < 0.1 else f"{sign}${size:,.2f}")
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float, exact: bool = True) -> str:
+    if not exact:
+        return f"~{duration(seconds)}"
     whole = int(seconds)
     if whole < 60:
         return f"{seconds:.1f}s" if seconds < 10 and seconds != whole else f"{whole}s"

@@ -38,7 +38,7 @@ class Outcome(NamedTuple):
         again = "computed again" if verdict.served.route.rules.kind == "local" else "paid again"
         if not verdict.lost_tokens or not (verdict.loss or verdict.edits):
             return f"nothing {again}"
-        price = "" if verdict.lost_usd is None else f" ({about(verdict.lost_usd)})"
+        price = "" if verdict.lost_usd is None else f" ({money(verdict.lost_usd, exact=False)})"
         return f"{tokens(verdict.lost_tokens, False)} tokens {again}{price}"
 
     @property
@@ -51,7 +51,7 @@ class Outcome(NamedTuple):
         if spared and not (shorter and usd):
             effects.append(f"misses {tokens(abs(spared), False)} {'fewer' if spared > 0 else 'more'} tokens")
         if usd:
-            effects.append(f"saves {about(usd)}" if usd > 0 else f"costs {about(-usd)} more")
+            effects.append(f"saves {money(usd, exact=False)}" if usd > 0 else f"costs {money(-usd, exact=False)} more")
         assumed = f", if {' and '.join(self.changing[:2])} {'keep' if self.changing[1:] else 'keeps'} changing"
         return (" and ".join(effects) or "saves nothing") + assumed * bool(self.changing)
 
@@ -68,9 +68,3 @@ class Outcome(NamedTuple):
     @property
     def summary(self) -> str:
         return f"{self.now[0].upper()}{self.now[1:]}; each later request {self.later}; pays back: {self.when}."
-
-
-def about(dollars: float) -> str:
-    """Predicted money."""
-    text = money(dollars)
-    return text if text.startswith("<") else f"~{text}"

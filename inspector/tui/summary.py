@@ -118,10 +118,7 @@ def _finding(rank: int, finding: Finding, costliest: Finding, width: int) -> lis
 
 
 def _advice(advice: Advice, width: int) -> list[Line]:
-    saved = (
-        f"{tokens(advice.saved_tokens, False)} tokens" if advice.saved_usd is None else money(advice.saved_usd, False)
-    )
     action = wrapped(
-        [(f"{advice.action}. ", "strong"), (f"It would have saved {saved}.", "good")], width, (" → ", "good")
+        [(f"{advice.action}. ", "strong"), (f"It would have saved {advice.saving}.", "good")], width, (" → ", "good")
     )
     return [*action, *wrapped([(advice.caveat, "dim")], width, ("   ", "text"))]

@@ -5,8 +5,8 @@ from math import inf
 
 from textual.binding import Binding
 
-from inspector.tracker.figures import tokens
-from inspector.tracker.outcome import Outcome, about
+from inspector.tracker.figures import money, tokens
+from inspector.tracker.outcome import Outcome
 from inspector.tracker.verdict import Bar, Verdict
 from inspector.tui.drawing import Drawing, KeyedDrawing
 from inspector.tui.lines import Line, Span, joined, length, spread, wrapped
@@ -31,7 +31,7 @@ def meter(verdict: Verdict, scale: int, width: int, stacked: bool) -> list[Line]
         if count
     ]
     if verdict.cost_usd is not None:
-        parts.append([(f"costs {about(verdict.cost_usd)}", "strong")])
+        parts.append([(f"costs {money(verdict.cost_usd, exact=False)}", "strong")])
     legend = joined(parts, "  ")
     room = width if stacked else width - max(length(legend), _USUAL_LEGEND) - 2
     drawn = bar(counts, scale, room) if room > len(BAR) and any(counts) else []

@@ -88,7 +88,7 @@ def price_of(loss: Verdict | Finding | Totals) -> str:
     if loss.lost_usd:
         return money(loss.lost_usd, exact)
     if loss.lost_seconds:
-        return "~" * (not exact) + duration(loss.lost_seconds)
+        return duration(loss.lost_seconds, exact)
     return tokens(loss.lost_tokens, exact)
 
 

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from inspector.logs import times
 from inspector.logs.lines import BUFFER, open_log
-from inspector.logs.reader import Header, Record
+from inspector.logs.reader import UUID, Header, Record
 from inspector.tracker.dialects.body import field
 
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIMESTAMP = re.compile(rb'"timestamp": ?"([^"]{10,40})"')
 _OPENING_BYTES = 2**16
 
@@ -34,7 +33,7 @@ def header(path: str, records: Sequence[Record]) -> Header:
     names = [first["sessionId"], forked_from]
     if not subagent:
         # Some releases leave the old session id on the records that they copy.
-        names += _UUID.findall(Path(path).name)
+        names += UUID.findall(Path(path).name)
         for record in records:
             names.append(record.get("uuid"))
             if record.get("subtype") == "compact_boundary" and not forked_from:
@@ -58,7 +57,7 @@ def _sessions_holding(boundary: Record, fork: Path) -> Iterator[str]:
     time, uuid = _seconds(boundary.get("timestamp")), str(boundary.get("uuid")).encode()
     for other in sorted(fork.parent.glob("*.jsonl")) if time else ():
         with suppress(OSError):
-            if other == fork or not _UUID.fullmatch(other.stem) or not other.is_file() or other.stat().st_mtime < time:
+            if other == fork or not UUID.fullmatch(other.stem) or not other.is_file() or other.stat().st_mtime < time:
                 continue
             with other.open("rb") as file:
                 began = _TIMESTAMP.search(file.read(_OPENING_BYTES))

@@ -1,15 +1,13 @@
 """The fields of Codex's records that bear on caching."""
 
-import re
 from pathlib import PurePath
 from typing import Any
 
 from msgspec import Raw, Struct
 
+from inspector.logs.reader import UUID
 from inspector.tracker.dialects.blocks import Json
 from inspector.tracker.dialects.body import field
-
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Line(Struct, gc=False):
@@ -96,10 +94,10 @@ def thread_name(thread_id: str) -> str:
 
 def rollout_id(path: str) -> str | None:
     """The last UUID in a file's name: the thread's id, or after a revert the file's own."""
-    found = _UUID.findall(PurePath(path).name)
+    found = UUID.findall(PurePath(path).name)
     return found[-1] if found else None
 
 
 def minted(uuid: str) -> str | None:
     """The time in a version 7 UUID, as text that sorts."""
-    return uuid[:13] if _UUID.fullmatch(uuid) and uuid[14] == "7" else None
+    return uuid[:13] if UUID.fullmatch(uuid) and uuid[14] == "7" else None
