@@ -4,8 +4,8 @@ import hashlib
 import json
 from datetime import UTC, datetime
 
-from inspector.logs.formats import identify
 from inspector.logs.log import Log
+from inspector.logs.registry import identify
 
 SESSION = "5e551011-0000-4000-8000-000000000001"
 FORK = "0f0f0f0f-0000-4000-8000-000000000002"

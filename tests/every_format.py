@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from pathlib import Path
 
-from inspector.logs import times
+from inspector.logs.base import times
 
 FOLDER = Path(__file__).parent.parent / "sample_sessions"
 

@@ -2,14 +2,14 @@
 
 import json
 
-from inspector.cli.report_text import print_report
-from inspector.logs.formats import NotALog, identify
+from inspector.cli.render.report import print_report
 from inspector.logs.log import Log
-from inspector.logs.texts import load_text
-from inspector.tracker.chain_view import boundary_label, chain_rows, folded
-from inspector.tracker.gate import violations
-from inspector.tracker.rows import row
-from inspector.tracker.summary import Summariser
+from inspector.logs.registry import NotALog, identify
+from inspector.logs.text_loader import load_text
+from inspector.tracker.reports.chain_rows import boundary_label, chain_rows, folded
+from inspector.tracker.reports.gate import violations
+from inspector.tracker.reports.json_row import row
+from inspector.tracker.reports.summary import Summariser
 
 ODD_VALUES = [
     *(None, True, False, 0, 1, -1, 0.5, 404, 10**11, 2**64, 10**400, 1e308, -1e308, float("nan")),

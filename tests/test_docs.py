@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from inspector.tracker import RuleBook
-from inspector.tracker.rules import Rules
+from inspector.tracker.cache.rules import Rules
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", ROOT / "sample_sessions/README.md", *sorted((ROOT / "docs").glob("*.md"))]

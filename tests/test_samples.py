@@ -1,8 +1,8 @@
 import pytest
 
-from inspector.logs.formats import identify
 from inspector.logs.log import Log
-from inspector.tui.demo_playback import samples_folder
+from inspector.logs.registry import identify
+from inspector.tui.demo.playback import samples_folder
 from tests.make_samples import STORIES, sample
 
 SHOWS = {

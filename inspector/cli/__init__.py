@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from inspector import __version__
-from inspector.cli.errors import UsageError
+from inspector.cli.shared import UsageError
 
 COMMANDS = ("watch", "demo", "learn", "report", "compare", "check", "record")
 DESCRIPTION = "See what each request of an AI agent did to the prompt cache: where, why, and what to do."
@@ -24,7 +24,7 @@ inspector report --help        the options of one command
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """It may quote a file's name, which a shell's wildcard put among the arguments."""
-        from inspector.tracker.visible import visible
+        from inspector.tracker.text import visible
 
         super().error(visible(message))
 
@@ -39,7 +39,7 @@ def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"inspector {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in commands:
-        module = import_module(f"{__name__}.{name}")
+        module = import_module(f"{__name__}.commands.{name}")
         about = module.__doc__ or ""
         command = subparsers.add_parser(
             name,
@@ -75,7 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _refuse(message: str) -> int:
-    from inspector.tracker.visible import visible
+    from inspector.tracker.text import visible
 
     print("inspector:", "\n".join(map(visible, message.split("\n"))), file=sys.stderr)
     return 2

@@ -7,18 +7,14 @@ from heapq import merge
 
 import msgspec
 
-from inspector.logs.cursor import Cursor
-from inspector.logs.formats import FORMATS, LogFile
-from inspector.logs.lines import BAD_LINE, LINE_LIMIT, UNREADABLE, repaired, why_bad, why_unreadable
-from inspector.logs.reader import Problem
-from inspector.logs.texts import load_text
-from inspector.tracker.core import Tracker
-from inspector.tracker.memo import DigestMemo
-from inspector.tracker.request import Request, Source
-from inspector.tracker.rules import RuleBook
-from inspector.tracker.segments import Origin
-from inspector.tracker.stability import DEFAULT_WINDOW
-from inspector.tracker.verdict import Verdict
+from inspector.logs.base import Problem
+from inspector.logs.containers import BAD_LINE, LINE_LIMIT, UNREADABLE, Cursor, repaired, why_bad, why_unreadable
+from inspector.logs.registry import FORMATS, LogFile
+from inspector.logs.text_loader import load_text
+from inspector.tracker.cache import RuleBook
+from inspector.tracker.edits import DEFAULT_WINDOW
+from inspector.tracker.prompt import DigestMemo, Origin, Request, Source
+from inspector.tracker.verdicts import Tracker, Verdict
 
 PROBLEMS_KEPT = 1000
 # Parsing a stretch and then tracking it is a sixth faster than taking turns, as each stage stays in the CPU's caches.

@@ -7,8 +7,8 @@ from datetime import date
 from enum import Enum
 from typing import Any
 
-from inspector.logs.streams import assemble_events
 from inspector.record.errors import UnloggableError
+from inspector.tracker.dialects import assemble_events
 
 _SENTINELS = {"NotGiven", "Omit"}
 # Arguments that steer the client, and are no part of the body.

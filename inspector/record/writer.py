@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from inspector.logs import recordings_folder
 from inspector.record.errors import UnloggableError
-from inspector.record.lines import Call, format_line, read_request
 from inspector.record.log_file import append_line, new_log_path
+from inspector.record.log_line import Call, format_line, read_request
 from inspector.record.sdk_objects import request_body, response_body
-from inspector.watch.folders import recordings_folder
 
 _LOGGER = logging.getLogger("inspector.record")
 

@@ -8,17 +8,14 @@ from typing import TYPE_CHECKING
 
 from textual.message import Message
 
-from inspector.tracker.rules import RuleBook
-from inspector.tui.base import BaseApp
-from inspector.tui.following import Following
-from inspector.tui.header import Header
-from inspector.tui.main import MainScreen
-from inspector.tui.welcome import Welcome
-from inspector.tui.wording import home_relative
-from inspector.watch.events import Damaged, Degraded, Event, Focused, Listed, Progressed, Tracked
+from inspector.tracker.cache import RuleBook
+from inspector.tui.kit import BaseApp
+from inspector.tui.panes import Header, Welcome, home_relative
+from inspector.tui.screens import Following, MainScreen
+from inspector.watch import Damaged, Degraded, Event, Focused, Listed, Progressed, Tracked
 
 if TYPE_CHECKING:
-    from inspector.watch.watcher import Watcher
+    from inspector.watch import Watcher
 
 
 @dataclass
@@ -61,7 +58,7 @@ class InspectorApp(BaseApp):
 
     def on_ready(self) -> None:
         # Only now, since the first frame need not wait for the readers to be imported.
-        from inspector.watch.watcher import Watcher
+        from inspector.watch import Watcher
 
         self._watcher = Watcher(self._paths, self.post, rules=self._rules, window=self._window, project=self._project)
         self._watcher.start()
@@ -99,13 +96,13 @@ class InspectorApp(BaseApp):
             case Degraded() if event.message not in self._notices:
                 self._notices.append(event.message)
         if isinstance(event, Damaged | Degraded):
-            from inspector.tui.problems import in_brief
+            from inspector.tui.screens import in_brief
 
             header.problems = in_brief(self._damaged, self._notices)
         main.welcome.show(None if self._listed is None or header.is_reading else self._listed.files)
         header.redraw()
 
     def action_problems(self) -> None:
-        from inspector.tui.problems import ProblemsScreen
+        from inspector.tui.screens import ProblemsScreen
 
         self.push_screen(ProblemsScreen(self._damaged, self._notices))

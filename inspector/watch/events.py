@@ -4,10 +4,9 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from inspector.logs.reader import Problem
-from inspector.tracker.core import Tracker
-from inspector.tracker.summary import Summary
-from inspector.tracker.verdict import Verdict
+from inspector.logs.base import Problem
+from inspector.tracker.reports import Summary
+from inspector.tracker.verdicts import Tracker, Verdict
 
 
 class Listing(Struct, frozen=True):

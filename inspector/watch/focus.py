@@ -1,7 +1,7 @@
 """Which conversation of a log is the one that its user is having."""
 
-from inspector.tracker.request import Request
-from inspector.tracker.verdict import Verdict
+from inspector.tracker.prompt import Request
+from inspector.tracker.verdicts import Verdict
 
 
 class Focus:

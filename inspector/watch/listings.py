@@ -6,13 +6,11 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from inspector.logs.log import PROBLEMS_KEPT
-from inspector.logs.reader import Problem
-from inspector.logs.texts import load_text
-from inspector.tracker.memo import PREVIEW_BYTES
-from inspector.tracker.segments import Segment
+from inspector.logs import PROBLEMS_KEPT, load_text
+from inspector.logs.base import Problem
+from inspector.scan import Outcome
+from inspector.tracker.prompt import PREVIEW_BYTES, Segment
 from inspector.watch.events import Damaged, Listing
-from inspector.watch.jobs import Outcome
 
 
 class Listings:

@@ -2,10 +2,10 @@
 
 import time
 
-from inspector.logs.reader import Problem
+from inspector.logs.base import Problem
 from inspector.watch.events import Damaged, Focused, Listed, Post, Progressed, Tracked
-from inspector.watch.followed import Followed
-from inspector.watch.library import Library
+from inspector.watch.followed_log import Followed
+from inspector.watch.live_logs import Library
 
 BATCH = 250
 _LIST_SECONDS = 0.15

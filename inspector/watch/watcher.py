@@ -9,15 +9,13 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 
-from inspector.tracker.rules import RuleBook
-from inspector.watch.changes import POLL_SECONDS, Changes
-from inspector.watch.chooser import Chooser
+from inspector.scan import Index, Tree, why_failed
+from inspector.tracker.cache import RuleBook
 from inspector.watch.events import Degraded, Event, Post
-from inspector.watch.index import Index
-from inspector.watch.jobs import why_failed
-from inspector.watch.library import Library
+from inspector.watch.file_events import POLL_SECONDS, Changes
+from inspector.watch.live_logs import Library
 from inspector.watch.publisher import Publisher
-from inspector.watch.tree import Tree
+from inspector.watch.selection import Chooser
 
 # The screen gives up the interpreter lock many times in a frame, and would wait 5 ms for it each time.
 _SWITCH_SECONDS = 0.0005

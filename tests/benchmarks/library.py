@@ -7,7 +7,7 @@ from itertools import islice
 from orjson import loads
 
 from inspector.tracker import Summariser, Tracker, WhatIf
-from inspector.tracker.diff import word_diff
+from inspector.tracker.edits.word_diff import word_diff
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.request_logs import ordinary
 from tests.benchmarks.text import Text

@@ -12,8 +12,8 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from inspector.watch import tree
-from inspector.watch.index import index_path
+from inspector.scan import file_tree
+from inspector.scan.index import index_path
 from tests.every_format import FOLDER, SAMPLES, each_field
 from tests.watch.logs import run, save, turns
 
@@ -63,7 +63,7 @@ def test_a_name_taken_for_an_option_stays_text(capsys):
 
 @every_sample
 def test_only_the_text_report_holds_prompt_text(capsys, tmp_path, monkeypatch, sample):
-    monkeypatch.setattr(tree, "CLOCK_TICK_NS", -1)
+    monkeypatch.setattr(file_tree, "CLOCK_TICK_NS", -1)
     save(tmp_path / "log.jsonl", prefixed(sample, TEXTS, "zqzq "))
     shown = outputs(capsys, tmp_path)
     with closing(sqlite3.connect(index_path())) as database:

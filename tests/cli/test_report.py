@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from inspector.cli import progress
-from inspector.logs.lines import zstd
+from inspector.cli.shared import progress
+from inspector.logs.containers.lines import zstd
+from inspector.scan import jobs
 from inspector.tracker import Tracker
-from inspector.watch import jobs
 from tests.builders import body, line, log, prose, tool, usage
 from tests.watch.logs import run, save, transcript, turns
 

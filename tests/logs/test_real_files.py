@@ -9,12 +9,13 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 
-from inspector.logs import cursor, times
-from inspector.logs.formats import NotALog, identify
-from inspector.logs.lines import NESTING_LIMIT, zstd
+from inspector.logs.base import times
+from inspector.logs.containers import cursor
+from inspector.logs.containers.lines import NESTING_LIMIT, zstd
 from inspector.logs.log import Log
-from inspector.logs.texts import load_text
-from inspector.tracker.rows import row
+from inspector.logs.registry import NotALog, identify
+from inspector.logs.text_loader import load_text
+from inspector.tracker.reports.json_row import row
 from tests.every_format import SAMPLES, each_field, each_record, records, written
 from tests.mutations import exercised, mutated
 from tests.watch.logs import run

@@ -12,9 +12,10 @@ import anthropic
 import openai
 import pytest
 
-from inspector.record import LogWriter, compression
-from inspector.record.proxy import Proxy
-from inspector.record.upstream import Upstream
+from inspector.record import LogWriter
+from inspector.record.proxy import compression
+from inspector.record.proxy.server import Proxy
+from inspector.record.proxy.upstream import Upstream
 from tests.record.mock_provider import answer_as_model, read_log
 from tests.record.replies import COMPLETION, MESSAGE, MESSAGE_EVENTS, RESPONSE, sse
 

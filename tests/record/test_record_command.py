@@ -7,7 +7,7 @@ import urllib.request
 
 import pytest
 
-from inspector.watch.folders import recordings_folder
+from inspector.logs.folders import recordings_folder
 from tests.record.mock_provider import read_log
 
 RECORD = [sys.executable, "-m", "inspector", "record"]

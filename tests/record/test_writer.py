@@ -11,8 +11,8 @@ import anthropic
 import openai
 import pytest
 
+from inspector.logs.folders import recordings_folder
 from inspector.record import LogWriter
-from inspector.watch.folders import recordings_folder
 from tests.record.mock_provider import read_log
 from tests.record.replies import COMPLETION, MESSAGE, MESSAGE_EVENTS, RESPONSE, sse
 

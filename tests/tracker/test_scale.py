@@ -11,20 +11,20 @@ import pytest
 from msgspec.structs import replace
 from orjson import loads
 
-from inspector.logs.formats import identify
 from inspector.logs.log import Log
+from inspector.logs.registry import identify
 from inspector.tracker import DigestMemo, Summariser, Tracker
-from inspector.tracker.chain import ROOT, STRIDE, Node
-from inspector.tracker.tokens import Ruler
+from inspector.tracker.cache.token_map import Ruler
+from inspector.tracker.prompt.chain import ROOT, STRIDE, Node
 from tests.benchmarks import inputs, request_logs, transcripts
 from tests.benchmarks.text import Text
 
 FREE_LONG_CHAINS = """
 import threading
 from inspector.tracker import DigestMemo, Message
-from inspector.tracker.chain import ROOT
-from inspector.tracker.history import History
-from inspector.tracker.tokens import Ruler
+from inspector.tracker.prompt.chain import ROOT
+from inspector.tracker.prompt.history import History
+from inspector.tracker.cache.token_map import Ruler
 
 def build():
     history = History().extend([Message((DigestMemo().segment("messages", "user", "text", b"hi"),))] * 100_000)

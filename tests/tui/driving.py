@@ -5,9 +5,9 @@ import time
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from inspector.tracker.rules import RuleBook
+from inspector.tracker.cache.rules import RuleBook
 from inspector.tui.app import InspectorApp
-from inspector.tui.page import Page, PageScreen
+from inspector.tui.kit.page import Page, PageScreen
 
 SAMPLES = Path(__file__).parents[2] / "sample_sessions"
 PATIENCE = 15

@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.tracker.visible import visible
+from inspector.tracker.text.escape import visible
 from tests.builders import body, line, said, tool
 from tests.tui.driving import log_file, press, shows, text_of, watching
 

@@ -1,10 +1,10 @@
 import pytest
 from textual.events import Key
 
-from inspector.tui.chain import ChainPane
-from inspector.tui.conversations import ConversationsPane
-from inspector.tui.requests import RequestsPane
-from inspector.tui.tools import ToolsPane
+from inspector.tui.panes.chain import ChainPane
+from inspector.tui.panes.conversations import ConversationsPane
+from inspector.tui.panes.requests import RequestsPane
+from inspector.tui.panes.tools import ToolsPane
 from tests.builders import body, line, log, prose, said, tool, usage
 from tests.tui.driving import log_file, logs_folder, press, selected, shows, text_of, until, watching
 

@@ -4,15 +4,15 @@ import pytest
 from rich.cells import cell_len
 
 from inspector.tracker import Tracker
-from inspector.tracker.summary import Totals
-from inspector.tracker.verdict import Bar, Verdict
-from inspector.tui.chart import hit_chart
-from inspector.tui.header import countdown, health
-from inspector.tui.lines import fitted, joined, length, plain, wrapped
-from inspector.tui.requests import bar
-from inspector.tui.table import Column, Table
-from inspector.tui.timeline import Timeline, next_stop
-from inspector.tui.wording import ends_of, name_of, preview_of
+from inspector.tracker.reports.summary import Totals
+from inspector.tracker.verdicts.verdict import Bar, Verdict
+from inspector.tui.kit.spans import fitted, joined, length, plain, wrapped
+from inspector.tui.kit.table import Column, Table
+from inspector.tui.panes.chart import hit_chart
+from inspector.tui.panes.header import countdown, health
+from inspector.tui.panes.labels import ends_of, name_of, preview_of
+from inspector.tui.panes.requests import bar
+from inspector.tui.panes.timeline import Timeline, next_stop
 from tests.builders import ANTHROPIC, START, body, usage
 
 

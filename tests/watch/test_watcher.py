@@ -5,8 +5,9 @@ import threading
 import pytest
 import watchfiles
 
-from inspector.tracker.rules import RuleBook
-from inspector.watch import chooser, library, publisher, shelf, tree, workers
+from inspector.scan import file_tree, workers
+from inspector.tracker.cache.rules import RuleBook
+from inspector.watch import live_logs, publisher, selection, summary_cache
 from inspector.watch.events import Damaged, Degraded, Focused, Listed, Progressed, Tracked
 from inspector.watch.watcher import Watcher
 from tests.builders import body, line, said
@@ -167,8 +168,8 @@ def test_a_side_call_never_takes_the_focus(tmp_path, watch):
 
 
 def test_a_lone_call_is_opened_while_other_logs_are_still_being_read(tmp_path, watch, monkeypatch):
-    monkeypatch.setattr(chooser, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(shelf.Shelf, "arrivals", lambda self: ())
+    monkeypatch.setattr(selection, "PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(summary_cache.Shelf, "arrivals", lambda self: ())
     os.utime(save(tmp_path / "old.jsonl", turns(2)), (1, 1))
     save(tmp_path / "new.jsonl", line(body("a", tools=[])))
     watch(tmp_path).shows("new.jsonl", 1)
@@ -200,9 +201,9 @@ def test_two_agents_at_work_do_not_take_turns_on_the_screen(tmp_path, watch):
 
 
 def test_more_growing_logs_than_are_followed_all_stay_current(tmp_path, watch, monkeypatch):
-    monkeypatch.setattr(shelf, "STALE_SECONDS", 0)
+    monkeypatch.setattr(summary_cache, "STALE_SECONDS", 0)
     names = "abcdefg"
-    assert len(names) > library.MOST_FOLLOWED
+    assert len(names) > live_logs.MOST_FOLLOWED
     screen = watch(tmp_path)
     screen.lists()
     for count in (1, 2, 3):
@@ -241,8 +242,8 @@ def test_exhausted_watches_are_told_and_polling_goes_on(tmp_path, watch, monkeyp
 
 
 def test_workers_and_then_the_index_give_the_list_with_its_titles(tmp_path, watch, monkeypatch):
-    monkeypatch.setattr(shelf, "WORTH_WORKERS", 0)
-    monkeypatch.setattr(tree, "CLOCK_TICK_NS", -1)
+    monkeypatch.setattr(summary_cache, "WORTH_WORKERS", 0)
+    monkeypatch.setattr(file_tree, "CLOCK_TICK_NS", -1)
     for start, name in enumerate("abc"):
         os.utime(save(tmp_path / f"{name}.jsonl", transcript(name, start=start * 10)), (start, start))
     titles = [f"Question 1 of {name}" for name in "cba"]

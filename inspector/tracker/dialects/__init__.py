@@ -1,6 +1,10 @@
-"""Request bodies to segments, and usage to counts: one module an API."""
+"""Request bodies to segments, and usage to counts: one module an API.
 
-from inspector.tracker.dialects import anthropic, chat, converse, gemini, responses
+Only bytes that were not seen before are decoded. A count that is not reported is None, and never zero.
+"""
 
-# The first that recognises a body reads it. Chat comes last because it also reads plain Messages blocks.
-DIALECTS = (gemini.DIALECT, responses.DIALECT, converse.DIALECT, anthropic.DIALECT, chat.DIALECT)
+from inspector.tracker.dialects.body import Body, count, field
+from inspector.tracker.dialects.parser import BodyParser, Exchange, settings_of
+from inspector.tracker.dialects.streams import assemble, assemble_events
+
+__all__ = ["Body", "BodyParser", "Exchange", "assemble", "assemble_events", "count", "field", "settings_of"]

@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from inspector.tracker.dialects.blocks import Json, MessageBuilder, system_block, tool
 from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, pieces
-from inspector.tracker.memo import DigestMemo
-from inspector.tracker.request import Diagnosis, Usage
-from inspector.tracker.segments import Message
+from inspector.tracker.prompt import Diagnosis, DigestMemo, Json, Message, MessageBuilder, Usage, system_block, tool
 
 
 def message(memo: DigestMemo, value: Any) -> Message:

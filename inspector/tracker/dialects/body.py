@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
 
-from inspector.tracker.dialects.blocks import Json, MalformedRequest
-from inspector.tracker.memo import Parse
-from inspector.tracker.request import Usage
+from inspector.tracker.prompt import Json, MalformedRequest, Parse, Usage
 
 Pieces = Sequence[Raw | bytes]
 _ABSENT = Raw()

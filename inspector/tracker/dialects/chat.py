@@ -7,11 +7,8 @@ from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
 from inspector.tracker.dialects import anthropic
-from inspector.tracker.dialects.blocks import Json, MessageBuilder, tool
 from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field
-from inspector.tracker.memo import DigestMemo
-from inspector.tracker.request import Usage
-from inspector.tracker.segments import Message
+from inspector.tracker.prompt import DigestMemo, Json, Message, MessageBuilder, Usage, tool
 
 
 class Item(Struct, gc=False):

@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from inspector.tracker.dialects.blocks import Json, MessageBuilder
 from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, pieces
-from inspector.tracker.memo import DigestMemo
-from inspector.tracker.request import Usage
-from inspector.tracker.segments import Message
+from inspector.tracker.prompt import DigestMemo, Json, Message, MessageBuilder, Usage
 
 
 def _blocks(builder: MessageBuilder, blocks: Any) -> Message:

@@ -4,11 +4,8 @@ from typing import Any
 
 from msgspec.json import encode
 
-from inspector.tracker.dialects.blocks import Json, MessageBuilder, unlogged
 from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, listed, pieces
-from inspector.tracker.memo import DigestMemo
-from inspector.tracker.request import Usage
-from inspector.tracker.segments import Message
+from inspector.tracker.prompt import DigestMemo, Json, Message, MessageBuilder, Usage, unlogged
 
 
 def _camel(value: Json) -> Json:

@@ -9,14 +9,25 @@ from urllib.parse import unquote, urlsplit
 from msgspec import Struct, ValidationError
 from msgspec.json import encode
 
-from inspector.tracker.dialects import DIALECTS, anthropic, responses
-from inspector.tracker.dialects.blocks import Json, MalformedRequest, lifetime, unlogged
+from inspector.tracker.dialects import anthropic, responses
 from inspector.tracker.dialects.body import Body, Dialect, Layout, field
-from inspector.tracker.history import AppendOnlyLog, History
-from inspector.tracker.memo import DigestMemo
-from inspector.tracker.prefix import Head, StablePrefix
-from inspector.tracker.request import Request, Settings, Source, Usage
-from inspector.tracker.segments import Message
+from inspector.tracker.dialects.registry import DIALECTS
+from inspector.tracker.prompt import (
+    AppendOnlyLog,
+    DigestMemo,
+    Head,
+    History,
+    Json,
+    MalformedRequest,
+    Message,
+    Request,
+    Settings,
+    Source,
+    StablePrefix,
+    Usage,
+    lifetime,
+    unlogged,
+)
 
 SESSION_HEADERS = ("x-claude-code-session-id", "session-id", "session_id", "x-session-id")
 RECENT_HISTORIES = 64

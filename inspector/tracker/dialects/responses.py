@@ -3,11 +3,8 @@
 from typing import Any
 
 from inspector.tracker.dialects import chat
-from inspector.tracker.dialects.blocks import Json, MessageBuilder, system_block, tool
 from inspector.tracker.dialects.body import Body, Dialect, Layout, Pieces, count, field, listed, pieces
-from inspector.tracker.memo import DigestMemo
-from inspector.tracker.request import Diagnosis, Usage
-from inspector.tracker.segments import Message
+from inspector.tracker.prompt import Diagnosis, DigestMemo, Json, Message, MessageBuilder, Usage, system_block, tool
 
 _BOOKKEEPING = frozenset({"id", "status", "internal_chat_message_metadata_passthrough"})
 _HOSTED_CALLS = frozenset({"web_search_call", "file_search_call", "code_interpreter_call", "mcp_call"})

@@ -6,11 +6,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from inspector.tui.base import BaseApp
-from inspector.tui.chain import ChainPane
-from inspector.tui.keybar import KeyBar
+from inspector.tui.kit import BaseApp, KeyBar
 from inspector.tui.learn.lessons import course, work_out
 from inspector.tui.learn.panes import Card, Hashes, Heading, Meter, title
+from inspector.tui.panes import ChainPane
 from inspector.tui.whatif import ChainScreen, WhatIfScreen
 
 _EDIT_KEYS = {step.key for lesson in course().lessons for step in lesson.steps}

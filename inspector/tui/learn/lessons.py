@@ -7,11 +7,8 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec import Struct
 
-from inspector.tracker.core import Tracker
-from inspector.tracker.outcome import Outcome
-from inspector.tracker.scenes import Piece, figures, play
-from inspector.tracker.verdict import Verdict
-from inspector.tracker.whatif import WhatIf
+from inspector.tracker.verdicts import Tracker, Verdict
+from inspector.tracker.whatif import Outcome, Piece, WhatIf, figures, play
 
 
 class Step(Struct, frozen=True, forbid_unknown_fields=True):

@@ -2,14 +2,12 @@
 
 from textual.geometry import Size
 
-from inspector.tracker.chain_view import ChainRow, chain_rows
-from inspector.tracker.verdict import Verdict
-from inspector.tui.drawing import Drawing, KeyedDrawing
+from inspector.tracker.reports import ChainRow, chain_rows
+from inspector.tracker.verdicts import Verdict
+from inspector.tui.kit import Drawing, Ink, KeyedDrawing, Line, Span, fitted, joined, length, spread, wrapped
 from inspector.tui.learn.lessons import WorkedStep, course
-from inspector.tui.lines import Line, Span, fitted, joined, length, spread, wrapped
-from inspector.tui.themes import Ink
-from inspector.tui.whatif_panes import meter
-from inspector.tui.wording import short
+from inspector.tui.panes import short
+from inspector.tui.whatif import meter
 
 # Longer lines are hard to read.
 _MEASURE = 96

@@ -1,0 +1,102 @@
+"""Requests exactly as sent, from the `api-request` records of release 2.1.300 and later."""
+
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from inspector.logs.agents.claude_code import segments
+from inspector.logs.agents.claude_code.message_hashes import Hashes
+from inspector.logs.agents.claude_code.records import ApiRequest, Params, ShapeRecord
+from inspector.tracker.dialects import anthropic, settings_of
+from inspector.tracker.prompt import (
+    NOT_LOGGED,
+    DigestMemo,
+    Head,
+    History,
+    Marker,
+    Message,
+    Request,
+    StablePrefix,
+    lifetime,
+)
+
+_FIRST_RELEASE = (2, 1, 300)
+# Every request opens with it, and the shape leaves it out.
+_BILLING_BLOCK = Message(())
+
+_HeadMarks = tuple[tuple[object, object, int], ...]
+
+
+@lru_cache(64)
+def logs_requests(version: str | None) -> bool:
+    numbers = (version or "").partition("-")[0].split(".")
+    return all(map(str.isdecimal, numbers)) and tuple(map(int, numbers)) >= _FIRST_RELEASE
+
+
+class ExactRequests:
+    def __init__(self, memo: DigestMemo) -> None:
+        self.hashes = Hashes(memo)
+        self._memo = memo
+        self._prefix = StablePrefix()
+        self._shapes: dict[str | None, tuple[list[Message], list[Message]]] = {}
+        self._heads: dict[tuple[str | None, _HeadMarks], Head] = {}
+        self._histories: dict[str | None, History] = {None: History()}
+
+    def shape(self, record: ShapeRecord) -> None:
+        if record.shapeHash not in self._shapes:
+            tools, system = segments.tools_and_system(self._memo, record.shape)
+            self._shapes[record.shapeHash] = tools, [_BILLING_BLOCK, *system]
+
+    def request(self, record: ApiRequest, path: str) -> Request | None:
+        """None for a copy, or if the request that it builds on is lost. Its reply is then read from the tree."""
+        base = self._histories.get(record.base if record.keep else None)
+        if base is None or record.id in self._histories:
+            return None
+        history = _first(base, record.keep or 0).extend(self.hashes.messages(path, record.tail or ()))
+        self._histories[record.id] = history
+        marks = [(each.path or [], lifetime(each.value)) for each in record.cacheControl or ()]
+        head = self._head(record.shapeHash, tuple((at[0], at[1], seconds) for at, seconds in marks if len(at) == 2))
+        params = record.params or Params()
+        automatic = None if params.cache_control is None else lifetime(params.cache_control)
+        return Request(
+            head,
+            history,
+            params.model or "",
+            settings=settings_of(anthropic.settings(params) | {"betas": ",".join(params.betas or ()) or None}),
+            pending=True,
+            method="exact",
+            automatic_marker=next((seconds for at, seconds in marks if len(at) < 2), automatic),
+            markers=tuple(
+                (head.tip.depth + _depth(history, at), seconds) for at, seconds in marks if at[:1] == ["messages"]
+            ),
+        )
+
+    def _head(self, shape: str | None, marks: _HeadMarks) -> Head:
+        if shape not in self._shapes:
+            return NOT_LOGGED
+        if (shape, marks) not in self._heads:
+            tools, system = self._shapes[shape]
+            marked = _marked(tools, "tools", 0, marks), _marked(system, "system", -1, marks)
+            self._heads[shape, marks] = self._prefix.build(*marked)
+        return self._heads[shape, marks]
+
+
+def _marked(pieces: list[Message], part: str, first_index: int, marks: _HeadMarks) -> list[Message]:
+    lifetimes = {index: seconds for name, index, seconds in marks if name == part}
+    return [
+        replace(piece, markers=(Marker(len(piece.segments), lifetimes[index]),)) if index in lifetimes else piece
+        for index, piece in enumerate(pieces, first_index)
+    ]
+
+
+def _first(history: History, count: int) -> History:
+    while history.next_position > count and history.parent is not None:
+        history = history.parent
+    return history
+
+
+def _depth(history: History, at: list[str | int]) -> int:
+    """The segments that a marker at `["messages", i, "content", j]` closes."""
+    link = _first(history, int(at[1]) + 1)
+    blocks = len(link.message.segments)
+    return link.depth - (max(blocks - int(at[3]) - 1, 0) if len(at) > 3 else 0)

@@ -1,0 +1,73 @@
+"""Recognise a transcript, and name the files with which it forms one log."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from inspector.logs.base import UUID, Header, Record, times
+from inspector.logs.containers import BUFFER, open_log
+from inspector.tracker.dialects import field
+
+_TIMESTAMP = re.compile(rb'"timestamp": ?"([^"]{10,40})"')
+_OPENING_BYTES = 2**16
+
+
+def recognises(record: Record) -> bool:
+    """Other agents have copied the envelope, so the content must have Anthropic's shape too."""
+    if record.get("type") == "attachment":
+        shaped = isinstance(record.get("attachment"), dict)
+    else:
+        content = field(record.get("message"), "content")
+        shaped = record.get("type") in ("user", "assistant") and isinstance(content, str | list)
+    return shaped and isinstance(record.get("uuid"), str) and isinstance(record.get("sessionId"), str)
+
+
+def header(path: str, records: Sequence[Record]) -> Header:
+    """Subagents have their parent's session id. A fork has a new one, and copies of its parent's records."""
+    first = records[-1]
+    subagent = bool(first.get("isSidechain") or first.get("agentId"))
+    forked_from = field(first.get("forkedFrom"), "sessionId")
+    names = [first["sessionId"], forked_from]
+    if not subagent:
+        # Some releases leave the old session id on the records that they copy.
+        names += UUID.findall(Path(path).name)
+        for record in records:
+            names.append(record.get("uuid"))
+            if record.get("subtype") == "compact_boundary" and not forked_from:
+                names += _sessions_holding(record, Path(path))
+    # A copy keeps its time, but the bookkeeping before it is new, and so is its prompt id.
+    copy = bool(forked_from) or first.get("turnPromptId", first.get("promptId")) != first.get("promptId")
+    began = max(_seconds(record.get("timestamp")) for record in records)
+    return Header(
+        tuple(dict.fromkeys(f"claude-code {name}" for name in names if name)),
+        (subagent, began, copy),
+        str(first.get("cwd") or ""),
+        subagent,
+    )
+
+
+def _sessions_holding(boundary: Record, fork: Path) -> Iterator[str]:
+    """A fork made after a compaction opens with the boundary, and nothing names its parent.
+
+    Only the sessions beside it that were under way at that time are searched.
+    """
+    time, uuid = _seconds(boundary.get("timestamp")), str(boundary.get("uuid")).encode()
+    for other in sorted(fork.parent.glob("*.jsonl")) if time else ():
+        with suppress(OSError):
+            if other == fork or not UUID.fullmatch(other.stem) or not other.is_file() or other.stat().st_mtime < time:
+                continue
+            with other.open("rb") as file:
+                began = _TIMESTAMP.search(file.read(_OPENING_BYTES))
+            if not began or _seconds(began[1].decode(errors="replace")) < time:
+                with open_log(str(other), BUFFER) as lines:
+                    if any(uuid in line for line in iter(partial(lines.readline, BUFFER), b"")):
+                        yield other.stem
+
+
+def _seconds(timestamp: object) -> float:
+    try:
+        return times.seconds(timestamp) or 0
+    except ValueError:
+        return 0

@@ -1,0 +1,1 @@
+"""Formats that hold whole requests, as they were sent."""

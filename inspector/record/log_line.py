@@ -1,0 +1,87 @@
+"""One call as one line of the request log."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from inspector.record.credentials import LOGGED_HEADERS, Credentials, plain_url
+from inspector.record.errors import UnloggableError
+from inspector.tracker.dialects import assemble
+
+_LONGEST_ERROR_PAGE = 2000
+
+
+@dataclass(slots=True)
+class Call:
+    """A call as it was made, credentials and all. Formatting it takes them out, in place."""
+
+    timestamp: datetime
+    url: str
+    headers: list[tuple[str, str]]
+    request: dict[str, Any]
+    # The JSON text of `request`, where it is known as sent.
+    request_text: str | None = None
+    response: dict[str, Any] | bytes = b""
+    # None when no answer came.
+    status: int | None = None
+    session: str | None = None
+    first_byte_ms: float | None = None
+
+
+def read_request(body: bytes | str) -> tuple[dict[str, Any], str]:
+    """Give a request body's value and its text."""
+    try:
+        text = body if isinstance(body, str) else body.decode("utf-8-sig")
+        request = json.loads(text)
+    except ValueError:
+        request = None
+    if not isinstance(request, dict):
+        raise UnloggableError("the request is not a JSON object")
+    return request, text
+
+
+def format_line(call: Call) -> bytes:
+    credentials = Credentials(call.url, call.headers)
+    if credentials.remove_fields(call.request) or call.request_text is None:
+        request = _json(call.request)
+    else:
+        # In valid JSON a line break can only be spacing, so the rest stays byte for byte.
+        request = call.request_text.replace("\n", "").replace("\r", "")
+    envelope = {
+        "timestamp": call.timestamp.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "session": call.session,
+        "url": plain_url(call.url) or None,
+        "headers": _logged_headers(call.headers) or None,
+        "first_byte_ms": call.first_byte_ms,
+    }
+    start = _json({name: value for name, value in envelope.items() if value is not None}).removesuffix("}")
+    end = "" if call.status is None else f',"response":{_json(_response(call.response, call.status, credentials))}'
+    # A lone surrogate has no UTF-8 form, and its backslash form is its JSON escape.
+    return credentials.scrub_line(f'{start},"request":{request}{end}}}\n').encode(errors="backslashreplace")
+
+
+def _logged_headers(headers: list[tuple[str, str]]) -> dict[str, str]:
+    values: dict[str, list[str]] = {}
+    for name, value in headers:
+        if name.lower() in LOGGED_HEADERS:
+            values.setdefault(name.lower(), []).append(value)
+    return {name: ",".join(repeats) for name, repeats in values.items()}
+
+
+def _response(body: dict[str, Any] | bytes, status: int, credentials: Credentials) -> dict[str, Any]:
+    response = assemble(body) if isinstance(body, bytes) else body
+    credentials.remove_fields(response)  # The Responses API repeats the request's tools.
+    if status < 400:
+        if "error" in response:
+            response["error"] = credentials.scrub_error(response["error"])
+    elif response:
+        response = credentials.scrub_error(response)
+    elif isinstance(body, bytes) and body:
+        # Cut after scrubbing, which would not know half a key.
+        response = {"error": {"message": credentials.scrub_error(body.decode(errors="replace"))[:_LONGEST_ERROR_PAGE]}}
+    return {"status": status} | {name: value for name, value in response.items() if name != "status"}
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,9 @@
+"""The local proxy behind `inspector record`.
+
+It forwards each call as it came, and logs the calls to models. Importing it imports the HTTP library.
+"""
+
+from inspector.record.proxy.process import Supervisor
+from inspector.record.proxy.server import Proxy
+
+__all__ = ["Proxy", "Supervisor"]

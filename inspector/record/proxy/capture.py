@@ -1,0 +1,53 @@
+"""The bytes of a forwarded call, and which calls are model calls."""
+
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+from inspector.record.errors import UnloggableError
+from inspector.record.log_line import Call, read_request
+from inspector.record.proxy.compression import decompress
+
+_MODEL_PATH = re.compile(
+    r"(/(messages|chat/completions|responses(/compact)?|converse(-stream)?|invoke(-with-response-stream)?)"
+    r"|(?<!count-tokens)(:|%3A)(stream)?(generateContent|rawPredict))/?$",
+    re.IGNORECASE,
+)
+# Those paths also take embeddings, images and MCP messages, which have none of these.
+_PROMPT_FIELDS = {"messages", "input", "contents", "instructions", "previous_response_id"}
+
+
+def may_be_model_call(method: str, path: str) -> bool:
+    return method == "POST" and _MODEL_PATH.search(path) is not None
+
+
+@dataclass(slots=True)
+class Exchange:
+    """Filled in while a call is forwarded, and decoded only afterwards, off the agent's path."""
+
+    url: str
+    headers: list[tuple[str, str]]
+    request_coding: str
+    request: bytes = b""
+    status: int | None = None
+    response_coding: str = ""
+    response: list[bytes] = field(default_factory=list)
+    first_byte_ms: float | None = None
+    timestamp: datetime = field(default_factory=lambda: datetime.now(UTC))
+    _started: float = field(default_factory=time.perf_counter)
+
+    def begin_response(self, status: int, coding: str) -> None:
+        self.status, self.response_coding = status, coding
+        self.first_byte_ms = round((time.perf_counter() - self._started) * 1000, 1)
+
+    def model_call(self) -> Call | None:
+        request, text = read_request(decompress(self.request, self.request_coding))
+        if not request.keys() & _PROMPT_FIELDS:
+            return None
+        call = Call(self.timestamp, self.url, self.headers, request, text)
+        call.status, call.first_byte_ms = self.status, self.first_byte_ms
+        with suppress(UnloggableError):  # The request is worth having without its usage.
+            call.response = decompress(b"".join(self.response), self.response_coding)
+        return call

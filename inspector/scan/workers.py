@@ -1,0 +1,155 @@
+"""Processes that read logs. Jobs go to one down a pipe; progress and outcomes come back up another.
+
+`multiprocessing` is no use here: it cannot start a process while Textual has replaced `sys.stderr`, and its pools
+either hang when a worker is killed or cannot be stopped in the middle of a job.
+"""
+
+import gc
+import os
+import pickle
+import signal
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from queue import Empty, LifoQueue
+from threading import Lock
+from typing import IO, NamedTuple
+
+from inspector.scan.jobs import Job, OnProgress, Outcome, run
+
+# Each one holds a log in memory.
+_MOST_WORKERS = 8
+_NICENESS = 10
+
+
+def cores() -> int:
+    return min(len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1, _MOST_WORKERS)
+
+
+class _Worker(NamedTuple):
+    jobs: IO[bytes]
+    answers: IO[bytes]
+    end: Callable[[], None]
+
+
+class Workers:
+    """Any thread may call `run`, and each call under way has a process to itself."""
+
+    def __init__(self, background: bool = False) -> None:
+        self._background = background
+        self._idle: LifoQueue[_Worker] = LifoQueue()
+        self._started: list[_Worker] = []
+        self._lock, self._closed = Lock(), False
+
+    def fork(self, count: int) -> None:
+        """Start some as copies, which saves their imports. That is only safe while this process has one thread."""
+        for _ in range(count):
+            (jobs_out, jobs_in), (answers_out, answers_in) = _pipe(), _pipe()
+            if not (pid := os.fork()):
+                try:
+                    # Each worker must see its pipe close when the parent dies, so none may hold another's open.
+                    for pipe in (jobs_in, answers_out, *(pipe for worker in self._started for pipe in worker[:2])):
+                        pipe.close()
+                    serve(jobs_out, answers_in)
+                finally:
+                    os._exit(0)
+            jobs_out.close()
+            answers_in.close()
+
+            def end(pid: int = pid) -> None:
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+
+            self._started.append(_Worker(jobs_in, answers_out, end))
+            self._idle.put(self._started[-1])
+
+    def run(self, jobs: Sequence[Job], on_progress: OnProgress) -> list[Outcome]:
+        """If a process dies, as when memory runs out, its job fails and another process does the rest."""
+        outcomes: list[Outcome] = []
+        while len(outcomes) < len(jobs):
+            worker = None
+            try:
+                worker = self._take()
+                _send(worker.jobs, jobs[len(outcomes) :])
+                while len(outcomes) < len(jobs):
+                    if isinstance(answer := pickle.load(worker.answers), Outcome):
+                        outcomes.append(answer)
+                    else:
+                        on_progress(answer)
+                self._idle.put(worker)
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                outcomes.append(jobs[len(outcomes)].failure("the process that was to read it ended"))
+                self._end(worker)
+        return outcomes
+
+    def rest(self) -> None:
+        """End the idle processes, to give their memory back."""
+        with suppress(Empty):
+            while True:
+                self._end(self._idle.get_nowait())
+
+    def close(self) -> None:
+        """End every process at once, busy or not."""
+        with self._lock:
+            self._closed = True
+        for worker in list(self._started):
+            self._end(worker)
+
+    def _take(self) -> _Worker:
+        with suppress(Empty):
+            return self._idle.get_nowait()
+        with self._lock:
+            if self._closed:
+                raise EOFError
+            self._started.append(_spawn(self._background))
+            return self._started[-1]
+
+    def _end(self, worker: _Worker | None) -> None:
+        with self._lock:
+            if worker is not None and worker in self._started:
+                self._started.remove(worker)
+                worker.end()
+                for pipe in worker[:2]:
+                    with suppress(OSError):
+                        pipe.close()
+
+
+def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    out, into = os.pipe()
+    return os.fdopen(out, "rb"), os.fdopen(into, "wb")
+
+
+def _spawn(background: bool) -> _Worker:
+    from subprocess import DEVNULL, PIPE, Popen
+
+    # The same modules as here, and none from the working folder, which may hold anything.
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    program = f"import sys, {__name__} as workers; workers.serve(sys.stdin.buffer, sys.stdout.buffer)"
+    process = Popen([sys.executable, "-P", "-c", program], stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
+    assert process.stdin is not None and process.stdout is not None
+    if background and sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
+
+    def end() -> None:
+        process.kill()
+        process.wait()
+
+    return _Worker(process.stdin, process.stdout, end)
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pipe.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pipe.flush()
+
+
+def serve(jobs: IO[bytes], answers: IO[bytes]) -> None:
+    """Work until the parent goes. Ctrl-C is the parent's to handle."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.disable()
+    gc.freeze()
+    with suppress(EOFError, BrokenPipeError):
+        while True:
+            for job in pickle.load(jobs):
+                _send(answers, run(job, lambda done: _send(answers, done)))
+                gc.collect(0)

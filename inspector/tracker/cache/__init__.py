@@ -1,0 +1,29 @@
+"""What the provider's cache does with a request, and what that costs.
+
+There is one cache model, for logs and replays alike. Reported usage outranks its prediction.
+"""
+
+from inspector.tracker.cache.loss import Spans, boundary_of, lost_beyond, sent_before, size_of
+from inspector.tracker.cache.marker_cache import first_thought, unreached
+from inspector.tracker.cache.model import CacheModel
+from inspector.tracker.cache.replay import Bill, bill, replay
+from inspector.tracker.cache.result import Served
+from inspector.tracker.cache.rules import InvalidRules, RuleBook, Rules
+
+__all__ = [
+    "Bill",
+    "CacheModel",
+    "InvalidRules",
+    "RuleBook",
+    "Rules",
+    "Served",
+    "Spans",
+    "bill",
+    "boundary_of",
+    "first_thought",
+    "lost_beyond",
+    "replay",
+    "sent_before",
+    "size_of",
+    "unreached",
+]

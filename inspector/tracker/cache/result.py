@@ -1,0 +1,38 @@
+"""One request as the provider's cache saw it."""
+
+from msgspec import Struct
+
+from inspector.tracker.cache.routes import Route
+from inspector.tracker.cache.token_map import Ruler
+from inspector.tracker.prompt import Node, Request
+
+Markers = list[tuple[Node, int]]
+"""Marked nodes with their lifetimes, in order."""
+
+
+class Served(Struct, frozen=True, eq=False):
+    request: Request
+    route: Route
+    tip: Node
+    shared: Node
+    """The last node that the previous request had too."""
+    markers: Markers
+    lifetime: int | None
+    """Of the entry at its end."""
+    ruler: Ruler
+    predicted: int
+    predicted_exactly: bool
+    predicted_node: Node | None
+    """The entry that a marker cache is predicted to read."""
+    as_predicted: bool
+    """The read is the prediction, give or take the error of an estimated size."""
+    prompt: int
+    read: int
+    write: int
+    long_write: int
+    """These four are as reported, or else as predicted."""
+
+    @property
+    def cost(self) -> float | None:
+        rates = self.route.prices.rates(self.request.time, self.prompt)
+        return rates and rates.cost(self.prompt, self.read, self.write, self.long_write)

@@ -1,0 +1,60 @@
+"""What was sent: segments, their chain of keys, and the `Request` that holds them.
+
+A key depends on content alone and never changes between releases. Histories and chains are linked lists that
+requests share, so a request costs only its new segments.
+"""
+
+from inspector.tracker.prompt.builder import (
+    MEDIA_BYTES,
+    Json,
+    MalformedRequest,
+    MessageBuilder,
+    lifetime,
+    system_block,
+    tool,
+    unlogged,
+)
+from inspector.tracker.prompt.chain import ROOT, KeyChain, Node, valid_prefix
+from inspector.tracker.prompt.head import NOT_LOGGED, RECENT_HEADS, Head, StablePrefix
+from inspector.tracker.prompt.history import AppendOnlyLog, History
+from inspector.tracker.prompt.memo import PREVIEW_BYTES, DigestMemo, Parse
+from inspector.tracker.prompt.request import Diagnosis, Request, Settings, Source, Thread, Usage
+from inspector.tracker.prompt.segments import CITATIONS, IMAGES, Marker, Message, Origin, Part, Place, Segment
+
+__all__ = [
+    "CITATIONS",
+    "IMAGES",
+    "MEDIA_BYTES",
+    "NOT_LOGGED",
+    "PREVIEW_BYTES",
+    "RECENT_HEADS",
+    "ROOT",
+    "AppendOnlyLog",
+    "Diagnosis",
+    "DigestMemo",
+    "Head",
+    "History",
+    "Json",
+    "KeyChain",
+    "MalformedRequest",
+    "Marker",
+    "Message",
+    "MessageBuilder",
+    "Node",
+    "Origin",
+    "Parse",
+    "Part",
+    "Place",
+    "Request",
+    "Segment",
+    "Settings",
+    "Source",
+    "StablePrefix",
+    "Thread",
+    "Usage",
+    "lifetime",
+    "system_block",
+    "tool",
+    "unlogged",
+    "valid_prefix",
+]

@@ -1,0 +1,118 @@
+"""The key chain. Requests share its nodes, so together they form a prefix tree."""
+
+from collections.abc import Iterable, Sequence
+from hashlib import sha256
+from itertools import compress, count
+from operator import ne
+from typing import Self, cast
+
+from msgspec import Struct
+
+from inspector.tracker.prompt.segments import Place, Segment
+
+# A search back through a long chain skips this many segments at a time.
+STRIDE = 256
+
+
+class Node(Struct, frozen=True, eq=False):
+    """A prompt's prefix, named by the key of its last segment."""
+
+    parent: "Node"
+    segment: Segment
+    key: bytes
+    depth: int
+    """Segments so far."""
+    offset: int
+    """Bytes so far."""
+    position: int
+    """Of this segment's element in the request's own array."""
+    prompt: Segment | None
+    """The user's latest prompt so far."""
+    turn: int
+    """Prompts so far."""
+    skip: "Node | None" = None
+    """The nearest earlier node whose depth is a multiple of `STRIDE`."""
+
+    def __repr__(self) -> str:
+        return f"Node({self.key.hex()[:8]}, depth={self.depth})"
+
+    @property
+    def place(self) -> Place:
+        segment = self.segment
+        return Place(segment.part, self.position, segment.name if segment.part == "tools" else None)
+
+    def extend(self, segments: Iterable[Segment], position: int) -> "Node":
+        node = self
+        for segment in segments:
+            key = sha256(node.key + segment.digest).digest()
+            prompt, turn = node.prompt, node.turn
+            if segment.kind == "text" and segment.is_prompt:
+                prompt, turn = segment, turn + 1
+            skip = node.skip if node.depth % STRIDE else node
+            node = Node(node, segment, key, node.depth + 1, node.offset + segment.size, position, prompt, turn, skip)
+        return node
+
+    def up_to(self, depth: int) -> "Node":
+        node = self
+        while node.depth > depth:
+            node = node.skip if node.skip is not None and node.skip.depth >= depth else node.parent
+        return node
+
+    def within(self, offset: int) -> "Node":
+        """The longest prefix that has at most this many bytes."""
+        node = self
+        while node.depth and node.offset > offset:
+            node = node.skip if node.skip is not None and node.skip.offset > offset else node.parent
+        return node
+
+    def after(self, depth: int) -> list["Node"]:
+        """The nodes that follow the first `depth`, in order."""
+        nodes, node = [], self
+        while node.depth > depth:
+            nodes.append(node)
+            node = node.parent
+        nodes.reverse()
+        return nodes
+
+    def shared_with(self, other: "Node") -> "Node":
+        """This chain's last node whose key the other chain has too. Costs only what differs."""
+        mine = self
+        while mine.depth > other.depth:
+            mine = mine.parent
+        while other.depth > mine.depth:
+            other = other.parent
+        while mine.key != other.key:
+            mine, other = mine.parent, other.parent
+        return mine
+
+
+# The empty prefix. Every walk stops at depth 0, so nothing follows its parent.
+ROOT = Node(cast(Node, None), Segment(b"", "system", "", "", "", 0, b"", True), b"", 0, 0, -1, None, 0)
+
+
+def valid_prefix(before: Sequence[object], now: Sequence[object]) -> int:
+    """Count the leading items that two sequences share."""
+    return next(compress(count(), map(ne, before, now)), min(len(before), len(now)))
+
+
+class KeyChain:
+    """One request's chain, laid out as a list."""
+
+    def __init__(self, tip: Node = ROOT) -> None:
+        self.nodes = tip.after(0)
+
+    @classmethod
+    def of(cls, segments: Iterable[Segment]) -> Self:
+        tip = ROOT
+        for position, segment in enumerate(segments):
+            tip = tip.extend((segment,), position)
+        return cls(tip)
+
+    @property
+    def keys(self) -> list[str]:
+        """In hex. They depend on content alone, so keys that another process saved make a sound baseline."""
+        return [node.key.hex() for node in self.nodes]
+
+    def valid_prefix(self, baseline: Sequence[str] | None) -> int:
+        """How many leading keys equal the baseline's, which is also the index of the divergence. 0 with no baseline."""
+        return valid_prefix(baseline or (), self.keys)

@@ -1,0 +1,96 @@
+"""Hash each piece of a prompt once, and keep recent text at hand to explain a change."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from hashlib import sha256
+from itertools import compress, count
+from operator import not_
+from typing import cast
+
+from msgspec import Raw
+from msgspec.json import decode, encode
+from xxhash import xxh3_128_digest
+
+from inspector.tracker.prompt.segments import Message, Origin, Part, Segment
+
+TEXT_BUDGET = 16_000_000
+PREVIEW_BYTES = 140
+# What a role and its delimiters take up in a rendered prompt.
+FRAMING_BYTES = 16
+_BOILERPLATE = re.compile(rb"\s*(?:<[\w-]*(?:remind|environment|instructions|caveat|context|command-)|# AGENTS\.md)")
+
+Parse = Callable[["DigestMemo", object], Message]
+
+
+class DigestMemo:
+    """Makes segments, and remembers the message that each run of raw bytes gave.
+
+    Entries are found by content and never by object identity, so none can go stale; `invalidate` only frees them.
+    Text is held for the newest segments, up to twice `budget` bytes. `load` fetches older text from its log.
+    """
+
+    def __init__(self, load: Callable[[Segment], str | None] | None = None, budget: int = TEXT_BUDGET) -> None:
+        self._budget = budget
+        self.origin: Origin | None = None
+        """Stamped on each new segment. Whoever feeds lines sets it."""
+        self._load = load
+        self._messages: defaultdict[Parse, dict[bytes, Message]] = defaultdict(dict)
+        self._texts: dict[bytes, tuple[str, bytes]] = {}
+        self._older_texts: dict[bytes, tuple[str, bytes]] = {}
+        self._held = 0
+
+    def segment(
+        self,
+        part: Part,
+        role: str,
+        kind: str,
+        body: bytes,
+        label: str = "",
+        name: str = "",
+        extra_size: int = 0,
+        boilerplate: bool = False,
+        call: str = "",
+    ) -> Segment:
+        """Hash one block. `label` is what identifies it beside its text, such as a call id."""
+        # A JSON header holds no raw newline, so header and body cannot run into each other.
+        hashed = sha256(encode((role, kind, label)) + b"\n")
+        hashed.update(body)
+        digest = hashed.digest()
+        self._hold(digest, label, body)
+        if role == "user":
+            boilerplate = boilerplate or (kind == "text" and _BOILERPLATE.match(body) is not None)
+        elif role != "assistant" and part == "messages":
+            boilerplate = kind not in ("tool_result", "compaction")
+        size = len(body) + FRAMING_BYTES + extra_size
+        return Segment(digest, part, role, kind, name, size, body[:PREVIEW_BYTES], boilerplate, self.origin, call)
+
+    def messages(self, parse: Parse, pieces: Sequence[Raw | bytes]) -> list[Message]:
+        """Look up raw JSON pieces, and decode and parse only those not seen before."""
+        known = self._messages[parse]
+        # Only the unseen pieces are visited by a Python loop.
+        found = list(map(known.get, map(xxh3_128_digest, pieces)))
+        for index in list(compress(count(), map(not_, found))):
+            found[index] = known[xxh3_128_digest(pieces[index])] = parse(self, decode(pieces[index]))
+        return cast("list[Message]", found)
+
+    def text(self, segment: Segment) -> str | None:
+        """A segment's label and text, or None if it is neither held nor to be found in its log any more."""
+        held = self._texts.get(segment.digest) or self._older_texts.get(segment.digest)
+        if held is None:
+            loaded = self._load(segment) if self._load else None
+            if loaded is not None:
+                self._hold(segment.digest, "", loaded.encode())
+            return loaded
+        label, body = held
+        return (f"{label}\n" if label else "") + body.decode(errors="replace")
+
+    def invalidate(self) -> None:
+        """Forget every parsed piece, so that each is decoded and hashed again when next seen."""
+        self._messages.clear()
+
+    def _hold(self, digest: bytes, label: str, body: bytes) -> None:
+        self._texts[digest] = label, body
+        self._held += len(body) + PREVIEW_BYTES
+        if self._held > self._budget:
+            self._older_texts, self._texts, self._held = self._texts, {}, 0

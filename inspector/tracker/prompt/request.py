@@ -1,0 +1,107 @@
+"""One model call, as every API and log format is turned into it."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from inspector.tracker.prompt.head import Head
+from inspector.tracker.prompt.history import History
+from inspector.tracker.prompt.segments import Segment
+
+Settings = tuple[tuple[str, str], ...]
+
+
+class Usage(Struct, frozen=True, gc=False):
+    """What the provider reported. None is "not reported", which is not zero."""
+
+    prompt: int
+    """The whole prompt, cached tokens included."""
+    read: int | None = None
+    write: int | None = None
+    long_write: int = 0
+    """The part of `write` with the longer lifetime."""
+    summed: bool = False
+    """The counts add up several passes of a server-side tool loop, so they measure no prefix."""
+    prefill_seconds: float | None = None
+
+
+class Diagnosis(NamedTuple):
+    """The provider's own reason for a miss."""
+
+    reason: str
+    tokens: int | None = None
+
+
+class Source(Struct, frozen=True, order=True, array_like=True, gc=False):
+    path: str
+    line: int
+
+
+class Thread(Struct, frozen=True, gc=False):
+    """A conversation that the log itself names."""
+
+    id: str
+    agent: str = ""
+    project: str = ""
+    title: Segment | None = None
+    """A segment, so that its text can be fetched from the log like any other."""
+    parent: str | None = None
+    """The thread whose subagent or side call this is."""
+    forked_from: str | None = None
+    """The thread whose latest request this one's first follows."""
+
+
+class Request(Struct, frozen=True, eq=False):
+    head: Head
+    history: History
+    model: str = ""
+    time: float | None = None
+    """Its start, in epoch seconds."""
+    usage: Usage | None = None
+    id: str | None = None
+    """The response's."""
+    source: Source | None = None
+    thread: Thread | None = None
+    """None leaves the tracker to tell the conversation from the content."""
+    markers_logged: bool = True
+    """If not, the head and the last segment are taken to be marked."""
+    settings: Settings = ()
+    """Sorted pairs, such as `("effort", "high")`."""
+    status: int | None = None
+    pending: bool = False
+    """Sent and not yet answered. A later request with the same `source` replaces it."""
+    host: str = ""
+    provider: str = ""
+    """As the log names it, or the host that a gateway chose."""
+    session: str = ""
+    lane: str = ""
+    """An id that sets a subagent apart within its session."""
+    cache_key: str = ""
+    follows: str | None = None
+    """The response that a request with only new messages continues."""
+    automatic_marker: int | None = None
+    """The lifetime of a request-level marker; 0 for the default."""
+    markers: tuple[tuple[int, int], ...] = ()
+    """Markers logged apart from the content: how many segments each closes, head included, and its lifetime."""
+    recorded_edit: Literal["compaction", "rewrite"] | None = None
+    """What the log says happened since the previous request."""
+    warmed_at: float | None = None
+    """When a keep-alive call last refreshed this conversation's cache."""
+    first_byte: float = 0
+    """Seconds until the response began, from when its entries can be read."""
+    diagnosis: Diagnosis | None = None
+    local: bool = False
+    """The response shows a local inference server."""
+    errored: bool = False
+    """The response is an error with no usage, whatever its status."""
+    method: str = ""
+    """How a reader rebuilt it. Two methods spell one history differently, so their chains are not compared."""
+
+    @property
+    def failed(self) -> bool:
+        return self.errored or (self.status is not None and self.status >= 400)
+
+    @property
+    def counts(self) -> bool:
+        """Whether it writes to the cache and becomes its conversation's previous request."""
+        return not (self.pending or self.failed)

@@ -1,0 +1,211 @@
+"""What one request did to the cache."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from inspector.tracker.cache import Served
+from inspector.tracker.edits import Change, Edit, EditKind, ToolReport, Track
+from inspector.tracker.prompt import Node, Place, Request, Segment
+from inspector.tracker.text import duration, tokens
+from inspector.tracker.verdicts.causes import Cause
+from inspector.tracker.verdicts.explanations import Explanation, explain_edit
+
+# These hold for a whole conversation, so they are shown where they first occur.
+STANDING_CAUSES = ("unmarked", "too_short")
+
+
+class Break(Struct, frozen=True):
+    """A loss that matters."""
+
+    cause: Cause
+    explanation: Explanation
+    suspects: tuple[str, ...] = ()
+    occurrence: int = 1
+    """How often this conversation has had the same finding."""
+    unexplained_tokens: int = 0
+    """What was lost beyond the loss that an edit predicts."""
+    charged_to: str | None = None
+    """The conversation that this call summarises."""
+
+
+class Bar(NamedTuple):
+    """A prompt's tokens, in three parts."""
+
+    read: int
+    lost: int
+    new: int
+
+
+class Verdict(Struct, frozen=True, eq=False):
+    served: Served
+    previous: Served | None
+    conversation: str
+    number: int
+    """Within its conversation, from 1. A replacement keeps the number."""
+    edit: EditKind
+    edits: tuple[Edit, ...]
+    change: Change | None
+    boundary_node: Node | None
+    lost_tokens: int
+    idle: float | None
+    """Seconds since the previous request started."""
+    loss: Break | None
+    tools: ToolReport
+    system: Track | None
+
+    def __repr__(self) -> str:
+        return f"Verdict(#{self.number} {self.edit}: {self.summary})"
+
+    @property
+    def request(self) -> Request:
+        return self.served.request
+
+    @property
+    def key(self) -> str:
+        return self.served.tip.key.hex()
+
+    @property
+    def at(self) -> Place | None:
+        if self.edits:
+            return next((edit.at for edit in self.edits if edit.kind == self.edit), self.edits[0].at)
+        return None
+
+    @property
+    def reported(self) -> bool:
+        """Whether the boundary and the loss rest on usage, and not on the prediction."""
+        usage = self.served.request.usage
+        return usage is not None and usage.read is not None
+
+    @property
+    def predicted_read(self) -> int:
+        return self.served.predicted
+
+    @property
+    def boundary(self) -> Place | None:
+        node = self.boundary_node
+        return node.place if node is not None and node.depth else None
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.loss.cause if self.loss else None
+
+    @property
+    def suspects(self) -> tuple[str, ...]:
+        return self.loss.suspects if self.loss else ()
+
+    @property
+    def is_break(self) -> bool:
+        """Whether it is shown and counted as one."""
+        return self.loss is not None and (self.loss.occurrence == 1 or self.loss.cause not in STANDING_CAUSES)
+
+    @property
+    def is_edit(self) -> bool:
+        return self.edit not in ("first", "retry", "append")
+
+    @property
+    def bar(self) -> Bar:
+        """What a healthy request lost, such as the rounding of an automatic cache, counts as new."""
+        read, lost = self.served.read, self.lost_tokens if self.loss else 0
+        return Bar(read, lost, max(self.served.prompt - read - lost, 0))
+
+    @property
+    def lost_exactly(self) -> bool:
+        usages = self.request.usage, self.previous and self.previous.request.usage
+        return self.reported and not self.edits and all(usage and not usage.summed for usage in usages)
+
+    @property
+    def cost_usd(self) -> float | None:
+        return None if self.request.failed else self.served.cost
+
+    @property
+    def lost_usd(self) -> float | None:
+        served = self.served
+        rates = served.route.prices.rates(served.request.time, served.prompt)
+        return rates and rates.extra(self.lost_tokens, served.write, served.long_write)
+
+    @property
+    def lost_seconds(self) -> float | None:
+        """Of prefill, where a local server reports its timings."""
+        usage, computed = self.served.request.usage, self.served.prompt - self.served.read
+        if usage is None or usage.prefill_seconds is None:
+            return None
+        return usage.prefill_seconds * self.lost_tokens / computed if computed else 0.0
+
+    @property
+    def expires_at(self) -> float | None:
+        """When its entry goes unless it is read. None where nothing was cached or no lifetime is promised."""
+        served = self.served
+        if not (served.route.rules.promised and served.read + served.write and served.lifetime) or self.request.failed:
+            return None
+        return None if served.request.time is None else served.request.time + served.lifetime
+
+    @property
+    def at_risk_usd(self) -> float | None:
+        """The extra that the next request pays if the entry expires first."""
+        served = self.served
+        rates, cached = served.route.prices.rates(served.request.time, served.prompt), served.read + served.write
+        is_long = (served.lifetime or 0) > (served.route.rules.lifetime or 0)
+        return rates and rates.extra(cached, cached, cached * is_long)
+
+    @property
+    def new_prompt(self) -> Segment | None:
+        """The user's prompt, if this request is the first to carry it."""
+        tip, before = self.served.tip, self.previous.tip if self.previous else None
+        if tip.prompt is None or before is None or before.prompt is None:
+            return tip.prompt
+        return (
+            tip.prompt
+            if tip.prompt.digest != before.prompt.digest or (tip.turn > before.turn and not self.edits)
+            else None
+        )
+
+    @property
+    def why(self) -> str:
+        """The cause in a word or two, for a table."""
+        request = self.request
+        if not request.counts:
+            return "sent" if request.pending else f"HTTP {request.status}" if (request.status or 0) >= 400 else "error"
+        if self.loss is None or not self.is_break:
+            return ""
+        if self.loss.cause == "expired":
+            return f"idle {duration(self.idle or 0)}"
+        named = self.loss.cause == "edit" and self.change is not None and self.change.nature != "text"
+        return self.change.nature if named and self.change else self.loss.cause
+
+    @property
+    def explanation(self) -> Explanation | None:
+        """Of the break, or else of an edit that lost nothing."""
+        if self.loss is not None:
+            return self.loss.explanation
+        return explain_edit(self.edits[0], self.change, self.served) if self.change else None
+
+    @property
+    def fix(self) -> str:
+        return self.loss.explanation.fix if self.loss else ""
+
+    @property
+    def summary(self) -> str:
+        """One plain sentence, with no prompt text but the names of tools."""
+        served, request, explanation = self.served, self.request, self.explanation
+        if request.failed:
+            return f"The request failed ({self.why}), and wrote nothing to the cache."
+        read = tokens(served.read, self.reported or not served.read)
+        prompt = tokens(served.prompt, request.usage is not None)
+        share = f"{read} of {prompt} tokens " + (
+            "were read from the cache" if self.reported else "should be in the cache"
+        )
+        if self.loss is not None and self.lost_tokens:
+            again = "computed" if served.route.rules.kind == "local" else "paid for"
+            times = f" (it has happened {self.loss.occurrence} times)" if self.loss.occurrence > 1 else ""
+            lost = f"{tokens(self.lost_tokens, self.lost_exactly)} tokens {'were' if self.reported else 'would be'}"
+            return f"{self.loss.explanation.what}; {lost} {again} again{times}."
+        if explanation is not None:
+            return f"{explanation.what}, at next to no loss; {share}."
+        if self.edit == "first":
+            unlogged = served.tip.up_to(request.head.tip.depth + 1).segment.kind == "unlogged"
+            return f"{'Its earlier history is not logged' if unlogged else 'The first request'}; {share}."
+        return f"{_UNSEEN_EDITS.get(self.edit, 'The log records an edit')}; {share}."
+
+
+_UNSEEN_EDITS = {"append": "Only appended", "retry": "The same request again"}

@@ -1,0 +1,51 @@
+"""What every app of ours shares: the themes, the stylesheet and the size classes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar
+
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.filter import LineFilter, NoColor
+from textual.screen import Screen
+
+from inspector.tui.kit.themes import THEMES
+
+
+class BaseApp(App[None]):
+    """Each screen has the class `-narrow` or `-wide`, and one of `-short`, `-medium` and `-tall`."""
+
+    TITLE = "inspector"
+    CSS_PATH = Path(__file__).with_name("inspector.tcss")
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (112, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (30, "-medium"), (42, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("q", "quit", "quit", tooltip="Quit"),
+        Binding("ctrl+c", "quit", show=False, priority=True),
+        Binding("T", "toggle_dark", show=False, tooltip="Switch between the dark and the light theme"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        others = list(self.available_themes)
+        for theme in THEMES.values():
+            self.register_theme(theme)
+        self.theme = "dark"
+        for name in others:
+            self.unregister_theme(name)
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        # For NO_COLOR Textual paints in greys; the terminal's own colours are what the user asked for.
+        return [NoColor()] if self.no_color else super().get_line_filters()
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        """The palette lists each binding that has a tooltip."""
+        for node, binding, _, tooltip in screen.active_bindings.values():
+            if tooltip and binding.key not in (self.COMMAND_PALETTE_BINDING, "ctrl+q"):
+                key = self.get_key_display(replace(binding, key_display=None))
+                yield SystemCommand(f"{tooltip} ({key})", "", partial(self.run_action, binding.action, node))
+
+    def action_toggle_dark(self) -> None:
+        self.theme = "light" if self.theme == "dark" else "dark"

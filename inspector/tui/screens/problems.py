@@ -1,0 +1,35 @@
+"""Damaged lines, unreadable files, and whatever else went wrong while watching."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from inspector.tracker.text import counted
+from inspector.tui.kit import Line, PageScreen, Written, wrapped
+from inspector.tui.panes import home_relative
+from inspector.watch import Damaged
+
+
+def in_brief(damaged: Damaged, notices: Sequence[str]) -> str:
+    files = sum(not problem.line for problem in damaged.problems)
+    counts = {"damaged line": damaged.count - files, "unreadable file": files, "notice": len(notices)}
+    return ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+class ProblemsScreen(PageScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("d", "dismiss", show=False)]
+
+    def __init__(self, damaged: Damaged, notices: Sequence[str]) -> None:
+        super().__init__(in_brief(damaged, notices) or "No damaged lines")
+        self._damaged, self._notices = damaged, notices
+
+    def write(self, width: int) -> Written:
+        problems, unlisted = self._damaged.problems, self._damaged.count - len(self._damaged.problems)
+        lines = [line for notice in self._notices for line in wrapped([(notice, "text")], width, ("! ", "warn"))]
+        for path, number, reason in problems:
+            place = home_relative(path) + f":{number}" * bool(number)
+            lines += wrapped([(f"{place}  ", "text"), (reason, "warn")], width, ("! ", "warn"))
+        closing = "These were skipped, and the rest was read." if problems else "Every line was read."
+        ending: Line = [(f"And {unlisted:,} more. " * bool(unlisted) + closing, "dim")]
+        return Written([*lines, [], *wrapped(ending, width)])

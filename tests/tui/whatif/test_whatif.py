@@ -1,0 +1,120 @@
+from contextlib import asynccontextmanager
+from threading import current_thread
+
+import pytest
+from textual.events import Key
+
+from inspector.logs.log import Log
+from inspector.logs.registry import identify
+from inspector.tui.demo.playback import samples_folder
+from inspector.tui.kit.base_app import BaseApp
+from inspector.tui.kit.spans import plain
+from inspector.tui.screens.diff import DiffScreen
+from inspector.tui.whatif.screen import WhatIfScreen
+from tests.tui.driving import text_of, until
+
+
+class WhatIfApp(BaseApp):
+    def __init__(self, sample="healthy", requests=None):
+        super().__init__()
+        log = Log([identify(str(samples_folder() / f"{sample}.jsonl"))])
+        self.what_if = WhatIfScreen(log.tracker, list(log.read(final=True))[:requests])
+
+    async def on_mount(self):
+        await self.push_screen(self.what_if)
+
+    def says(self):
+        drawings = self.what_if.trail, self.what_if.ledger
+        return " ".join(" ".join(plain(line) for each in drawings for line in each.lines(200)).split())
+
+
+async def replayed(pilot):
+    await pilot.pause()
+    await pilot.app.workers.wait_for_complete()
+
+
+@asynccontextmanager
+async def opened(sample="healthy"):
+    app = WhatIfApp(sample)
+    async with app.run_test(size=(80, 24)) as pilot:
+        await replayed(pilot)
+        yield app, pilot
+
+
+@pytest.mark.parametrize(
+    ("sample", "keys", "edit", "says"),
+    [
+        ("healthy", "", "retry", "this request loses nothing"),
+        ("healthy", "kkkkkd", "delete", "delete messages[12]"),
+        ("healthy", "kkkkkvkkkkkd", "delete", "delete messages[9] to messages[12]"),
+        ("healthy", "kkki", "insert", "pays back never"),
+        ("healthy", "kkkr", "rewrite", "rewrite messages[14]"),
+        ("healthy", "kvgp", "rewrite", "prune tools[0] (read) to messages[15]"),
+        ("healthy", "kkkkkc", "compaction", "The history was compacted"),
+        ("healthy", "a", "append", "nothing paid again"),
+        ("healthy", "gt", "tools", "move read"),
+        ("healthy", "gvjjt", "tools", "another order, first at tools[0]"),
+        ("healthy", "kkkm", "retry", "more tokens and costs"),
+        ("healthy", "zz", "retry", "nothing paid again"),
+        ("healthy", "zzz", "retry", "Idle for 6m"),
+        ("healthy", "zzszz", "retry", "wait 2m › sent › wait 2m › wait 2m"),
+        ("healthy", "kkkkkdkkkkiuuu", "retry", "this request loses nothing"),
+        ("healthy", "t", "retry", "! Only a tool can be moved"),
+        ("healthy", "kkkkkdkd", "delete", "! That segment is gone"),
+        ("openai-chat", "m", "retry", "takes no markers"),
+        ("local-server", "kkkkkkd", "delete", "tokens computed again later"),
+        ("unstable-tool", "\ttkm", "tools", "if ci_status keeps changing"),
+    ],
+)
+async def test_keys_make_edits(sample, keys, edit, says):
+    async with opened(sample) as (app, pilot):
+        await pilot.press(*("tab" if key == "\t" else key for key in keys))
+        assert app.what_if.details.chain.verdict.edit == edit
+        assert says in app.says()
+
+
+async def test_a_marked_tool_and_a_marked_marker_go_to_the_cursor():
+    async with opened() as (app, pilot):
+        await pilot.press(*"gvjjt")
+        assert [segment.name for segment in app.what_if.preview.segments[:3]] == ["grep", "glob", "read"]
+        await pilot.press(*"uGvgm")
+        assert [node.depth for node, _ in app.what_if.details.chain.verdict.served.markers] == [1, 8, 9]
+
+
+async def test_escape_drops_the_range_then_leaves_and_enter_opens_the_diff():
+    async with opened() as (app, pilot):
+        await pilot.press("r", "enter")
+        assert isinstance(app.screen, DiffScreen)
+        await pilot.press("escape", "v", "escape")
+        assert app.screen is app.what_if
+        await pilot.press("escape")
+        assert app.screen is not app.what_if
+
+
+async def test_a_click_on_a_key_makes_its_edit_off_the_ui_thread_and_q_goes_back():
+    async with opened() as (app, pilot):
+        threads, rewrite = [], app.what_if.preview.rewrite
+        app.what_if.preview.rewrite = lambda *span: (threads.append(current_thread()), rewrite(*span))
+        await pilot.click("EditKeys", (text_of(app).splitlines()[-3].index("rewrite"), 0))
+        await until(pilot, lambda: app.what_if.trail.edits)
+        assert len(threads) == 1 and threads[0] is not current_thread()
+        await pilot.press("q")
+        assert app.is_running and app.screen is not app.what_if
+
+
+async def test_edits_typed_ahead_take_effect_in_order():
+    async with opened() as (app, pilot):
+        for key in "akkkkrzu":
+            app.post_message(Key(key, None))
+        await pilot.press("x")
+        await until(pilot, lambda: len(app.what_if.trail.edits) == 2)
+        assert app.what_if.trail.edits == ["append", "rewrite messages[14]"]
+
+
+@pytest.mark.parametrize("size", [(120, 36), (80, 24), (60, 50)], ids=["wide", "small", "tall"])
+def test_layout(snap_compare, size):
+    async def prune(pilot):
+        await replayed(pilot)
+        await pilot.press(*"k" * 17, "p")
+
+    assert snap_compare(WhatIfApp("demo", 12), terminal_size=size, run_before=prune)
