@@ -4,9 +4,9 @@ One log never stops the others. The index is disposable, and holds no prompt tex
 """
 
 from inspector.scan.catalog import Catalog, Files
-from inspector.scan.file_tree import Tree
+from inspector.scan.file_tree import FileTree
 from inspector.scan.index import Index
-from inspector.scan.jobs import Job, Outcome, Task, why_failed
+from inspector.scan.jobs import Job, LogResult, Task, why_failed
 from inspector.scan.workers import Workers, cores
 
-__all__ = ["Catalog", "Files", "Index", "Job", "Outcome", "Task", "Tree", "Workers", "cores", "why_failed"]
+__all__ = ["Catalog", "FileTree", "Files", "Index", "Job", "LogResult", "Task", "Workers", "cores", "why_failed"]

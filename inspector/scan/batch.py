@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
 from inspector.scan.index import Index
-from inspector.scan.jobs import Job, OnProgress, Outcome, run
+from inspector.scan.jobs import Job, LogResult, OnProgress, run
 from inspector.scan.workers import Workers, cores
 
 # Less than this is read sooner than a process is started.
@@ -19,7 +19,7 @@ _BUNDLE_JOBS = 64
 _ROWS_AHEAD = 8
 
 
-def read(jobs: Sequence[Job], index: Index, on_progress: OnProgress) -> Generator[Outcome, None, None]:
+def read(jobs: Sequence[Job], index: Index, on_progress: OnProgress) -> Generator[LogResult, None, None]:
     """The outcomes in the order of their jobs. Closing the generator ends any process that it started."""
     known = [job.recall(index) for job in jobs]
     on_progress(sum(job.size for job, outcome in zip(jobs, known, strict=True) if outcome is not None))
@@ -34,14 +34,14 @@ def read(jobs: Sequence[Job], index: Index, on_progress: OnProgress) -> Generato
     gc.freeze()
 
 
-def _here(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[Outcome, None, None]:
+def _here(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[LogResult, None, None]:
     for job in jobs:
         yield run(job, on_progress)
         # With the collector off, this frees the cycles of that one log and looks at nothing older.
         gc.collect(0)
 
 
-def _in_workers(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[Outcome, None, None]:
+def _in_workers(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[LogResult, None, None]:
     from concurrent.futures import Future, ThreadPoolExecutor
 
     bundles, workers = list(_bundles(jobs)), Workers()
@@ -52,7 +52,7 @@ def _in_workers(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[Outco
         if sys.platform == "linux" and threading.active_count() == 1:
             _load_prices()
             workers.fork(count)
-        running: deque[Future[list[Outcome]]] = deque()
+        running: deque[Future[list[LogResult]]] = deque()
         for bundle in bundles:
             running.append(threads.submit(workers.run, bundle, on_progress))
             if len(running) > ahead:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from inspector.logs import LogFile, NotALog, identify
 from inspector.logs.base import Problem
 from inspector.logs.containers import COMPRESSED, why_unreadable
-from inspector.scan.file_tree import Stamp, Tree
+from inspector.scan.file_tree import FileTree, Stamp
 from inspector.scan.index import Index
 
 Files = tuple[LogFile, ...]
@@ -26,7 +26,7 @@ class _Identity(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, tree: Tree, index: Index) -> None:
+    def __init__(self, tree: FileTree, index: Index) -> None:
         self.tree, self._index = tree, index
         self.files: dict[str, LogFile] = {}
         self.passed_over: dict[str, str] = {}

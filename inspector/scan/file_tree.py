@@ -26,7 +26,7 @@ class Stamp(NamedTuple):
     """Old enough that any later write gives another stamp."""
 
 
-class Tree:
+class FileTree:
     """Symbolic links are followed, and whatever has several names is listed under one. Pipes and devices are not."""
 
     def __init__(self, roots: Iterable[str | os.PathLike[str]]) -> None:

@@ -17,7 +17,7 @@ from msgspec.structs import replace
 from inspector.logs import Log
 from inspector.logs.base import Problem
 from inspector.scan.catalog import Files
-from inspector.scan.file_tree import Stamp, Tree
+from inspector.scan.file_tree import FileTree, Stamp
 from inspector.scan.index import Index
 from inspector.tracker.cache import Bill, RuleBook
 from inspector.tracker.prompt import Source
@@ -41,7 +41,7 @@ class Task(NamedTuple):
     since: float | None = None
 
 
-class Outcome(Struct):
+class LogResult(Struct):
     """Only what the task's kind asks for is filled in."""
 
     requests: int = 0
@@ -68,7 +68,7 @@ class Job(NamedTuple):
     """From before the reading, so that a file that changes meanwhile is read again next time."""
 
     @classmethod
-    def of(cls, task: Task, files: Files, tree: Tree) -> "Job":
+    def of(cls, task: Task, files: Files, tree: FileTree) -> "Job":
         listed = files if task.kind == "rows" else ()
         labels = tuple(os.fsencode(tree.label(file.path)).decode(errors="replace") for file in listed)
         return cls(task, files, labels, tuple(tree.files[file.path] for file in files))
@@ -77,25 +77,25 @@ class Job(NamedTuple):
     def size(self) -> int:
         return sum(stamp.size for stamp in self.stamps)
 
-    def recall(self, index: Index) -> Outcome | None:
-        outcome = index.get(self.files[0].path, self.task.kind, self._basis, Outcome)
+    def recall(self, index: Index) -> LogResult | None:
+        outcome = index.get(self.files[0].path, self.task.kind, self._basis, LogResult)
         return outcome if outcome is not None and self._is_whole(outcome) else None
 
-    def store(self, index: Index, outcome: Outcome) -> None:
+    def store(self, index: Index, outcome: LogResult) -> None:
         # A file that could not be read at all may be readable next time.
         lasting = all(stamp.settled for stamp in self.stamps) and all(problem.line for problem in outcome.problems)
         if lasting and self._is_whole(outcome):
             summaries = [replace(each, title=each.title and each.title.without_text()) for each in outcome.summaries]
             index.put(self.files[0].path, self.task.kind, self._basis, replace(outcome, summaries=summaries))
 
-    def failure(self, reason: str) -> Outcome:
-        return Outcome(problems=[Problem(self.files[0].path, 0, reason)], problem_count=1)
+    def failure(self, reason: str) -> LogResult:
+        return LogResult(problems=[Problem(self.files[0].path, 0, reason)], problem_count=1)
 
     @property
     def _basis(self) -> object:
         return self.task.overrides, self.task.window, self.files, self.labels, self.stamps
 
-    def _is_whole(self, outcome: Outcome) -> bool:
+    def _is_whole(self, outcome: LogResult) -> bool:
         return self.task.since is None or outcome.earliest >= self.task.since
 
 
@@ -105,7 +105,7 @@ def why_failed(error: Exception) -> str:
     return f"inspector failed on it ({type(error).__name__}: {error})"
 
 
-def run(job: Job, on_progress: OnProgress) -> Outcome:
+def run(job: Job, on_progress: OnProgress) -> LogResult:
     try:
         return _read(job, on_progress)
     except BrokenPipeError:
@@ -117,8 +117,8 @@ def run(job: Job, on_progress: OnProgress) -> Outcome:
 _rule_book = cache(RuleBook)
 
 
-def _read(job: Job, on_progress: OnProgress) -> Outcome:
-    kind, outcome = job.task.kind, Outcome()
+def _read(job: Job, on_progress: OnProgress) -> LogResult:
+    kind, outcome = job.task.kind, LogResult()
     log = Log(job.files, _rule_book(job.task.overrides), job.task.window)
     verdicts = _verdicts(job, log, outcome, on_progress)
     if kind == "rows":
@@ -138,7 +138,7 @@ def _read(job: Job, on_progress: OnProgress) -> Outcome:
     return outcome
 
 
-def _verdicts(job: Job, log: Log, outcome: Outcome, on_progress: OnProgress) -> Iterator[Verdict]:
+def _verdicts(job: Job, log: Log, outcome: LogResult, on_progress: OnProgress) -> Iterator[Verdict]:
     since, left = job.task.since, job.size
 
     def advance(size: int) -> None:

@@ -15,7 +15,7 @@ from queue import Empty, LifoQueue
 from threading import Lock
 from typing import IO, NamedTuple
 
-from inspector.scan.jobs import Job, OnProgress, Outcome, run
+from inspector.scan.jobs import Job, LogResult, OnProgress, run
 
 # Each one holds a log in memory.
 _MOST_WORKERS = 8
@@ -63,16 +63,16 @@ class Workers:
             self._started.append(_Worker(jobs_in, answers_out, end))
             self._idle.put(self._started[-1])
 
-    def run(self, jobs: Sequence[Job], on_progress: OnProgress) -> list[Outcome]:
+    def run(self, jobs: Sequence[Job], on_progress: OnProgress) -> list[LogResult]:
         """If a process dies, as when memory runs out, its job fails and another process does the rest."""
-        outcomes: list[Outcome] = []
+        outcomes: list[LogResult] = []
         while len(outcomes) < len(jobs):
             worker = None
             try:
                 worker = self._take()
                 _send(worker.jobs, jobs[len(outcomes) :])
                 while len(outcomes) < len(jobs):
-                    if isinstance(answer := pickle.load(worker.answers), Outcome):
+                    if isinstance(answer := pickle.load(worker.answers), LogResult):
                         outcomes.append(answer)
                     else:
                         on_progress(answer)

@@ -7,7 +7,7 @@ from heapq import nlargest
 from itertools import islice
 from threading import Event, Thread
 
-from inspector.scan import Tree
+from inspector.scan import FileTree
 
 POLL_SECONDS = 0.08
 _SWEEP_SECONDS = 0.5
@@ -21,7 +21,9 @@ _EVENT_MILLISECONDS = 25
 class Changes:
     """macOS is silent while a writer keeps its file open, and mounted drives may never send an event."""
 
-    def __init__(self, tree: Tree, on_events: Callable[[list[str]], None], on_failure: Callable[[str], None]) -> None:
+    def __init__(
+        self, tree: FileTree, on_events: Callable[[list[str]], None], on_failure: Callable[[str], None]
+    ) -> None:
         self._tree, self._on_events, self._on_failure = tree, on_events, on_failure
         self._active: list[str] = []
         self._unswept: list[str] = []

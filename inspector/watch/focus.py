@@ -17,7 +17,7 @@ class Focus:
         """Whether it is now `latest`."""
         request, latest = verdict.served.request, self.latest
         thread, source = request.thread, request.source
-        if request.lane or (thread and thread.parent) or (source and source.path in self.subagent_files):
+        if request.subagent_id or (thread and thread.parent) or (source and source.path in self.subagent_files):
             return False
         is_sure = thread is not None or _has_history(verdict) or bool(request.head.tools)
         is_rival = latest is not None and thread is None and verdict.conversation != latest.conversation

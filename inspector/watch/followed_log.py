@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 
 from inspector.logs import Log
 from inspector.logs.base import Problem
-from inspector.scan import Files, Outcome, why_failed
+from inspector.scan import Files, LogResult, why_failed
 from inspector.tracker.cache import RuleBook
 from inspector.tracker.reports import Summariser
 from inspector.tracker.verdicts import Verdict
 from inspector.watch.focus import Focus
 
 
-class Followed:
+class FollowedLog:
     def __init__(self, files: Files, rules: RuleBook, window: int, known: Mapping[str, int] | None = None) -> None:
         """`known` counts the requests of each conversation that are no news. None means all that are there now."""
         self.files, self._known = files, known
@@ -76,9 +76,9 @@ class Followed:
             self.active_at = time.monotonic()
         self._reading, self._gained, self._known, self.was_read = None, False, {}, True
 
-    def outcome(self) -> Outcome:
+    def outcome(self) -> LogResult:
         problems, count = self._failure + self.log.problems, len(self._failure) + self.log.problem_count
-        return Outcome(problems=problems, problem_count=count, summaries=self._summariser.summaries())
+        return LogResult(problems=problems, problem_count=count, summaries=self._summariser.summaries())
 
     def _take(self, verdict: Verdict) -> None:
         self.verdicts.append(verdict)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inspector.logs import PROBLEMS_KEPT, load_text
 from inspector.logs.base import Problem
-from inspector.scan import Outcome
+from inspector.scan import LogResult
 from inspector.tracker.prompt import PREVIEW_BYTES, Segment
 from inspector.watch.events import Damaged, Listing
 
@@ -27,7 +27,7 @@ class Listings:
     def lacks_titles(self) -> bool:
         return bool(self._untitled)
 
-    def put(self, name: str, outcome: Outcome, format_name: str, modified: float) -> None:
+    def put(self, name: str, outcome: LogResult, format_name: str, modified: float) -> None:
         self.remove(name)
         self.by_log[name] = [
             Listing(each, each.title.preview if each.title else "", name) for each in outcome.summaries

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 
 from inspector.logs import LogFile
-from inspector.scan import Catalog, Files, Index, Job, Outcome, Task, Tree
+from inspector.scan import Catalog, Files, FileTree, Index, Job, LogResult, Task
 from inspector.tracker.cache import RuleBook
-from inspector.watch.followed_log import Followed
+from inspector.watch.followed_log import FollowedLog
 from inspector.watch.listings import Listings
-from inspector.watch.summary_cache import Shelf
+from inspector.watch.summary_cache import SummaryCache
 
 MOST_FOLLOWED = 4
 SLICE_SECONDS = 0.01
@@ -17,11 +17,11 @@ _IDENTIFYING_SECONDS = 0.15
 _QUIET_SECONDS = 60
 
 
-class Library:
-    def __init__(self, tree: Tree, index: Index, rules: RuleBook, window: int, wake: Callable[[], None]) -> None:
-        self.catalog, self.shelf, self.listings = Catalog(tree, index), Shelf(index, wake), Listings()
-        self.followed: dict[str, Followed] = {}
-        self.opened: Followed | None = None
+class LiveLogs:
+    def __init__(self, tree: FileTree, index: Index, rules: RuleBook, window: int, wake: Callable[[], None]) -> None:
+        self.catalog, self.shelf, self.listings = Catalog(tree, index), SummaryCache(index, wake), Listings()
+        self.followed: dict[str, FollowedLog] = {}
+        self.opened: FollowedLog | None = None
         """Stays followed. It is replaced when its log is read anew, and None once that is gone."""
         self.logs: dict[str, Files] = {}
         """As of the last time that every file had been identified."""
@@ -86,13 +86,13 @@ class Library:
                 self._list(each.files, each.outcome())
         self._unlisted.clear()
 
-    def follow(self, files: Files, known: Mapping[str, int] | None = None) -> Followed:
+    def follow(self, files: Files, known: Mapping[str, int] | None = None) -> FollowedLog:
         name = files[0].path
         if name not in self.followed:
             if len(self.followed) >= MOST_FOLLOWED:
                 self._shelve(self._quietest())
             self.shelf.remove(name)
-            self.followed[name] = Followed(files, self._rules, self._task.window, known)
+            self.followed[name] = FollowedLog(files, self._rules, self._task.window, known)
         return self.followed[name]
 
     def modified(self, files: Iterable[LogFile]) -> float:
@@ -122,7 +122,7 @@ class Library:
             else:
                 self.shelf.put(name, Job.of(self._task, files, self._tree))
 
-    def _refollow(self, old: Followed) -> None:
+    def _refollow(self, old: FollowedLog) -> None:
         files = next(filter(None, map(self.catalog.log_of, old.paths)), None)
         if files == old.files and not old.is_outdated:
             return
@@ -143,7 +143,7 @@ class Library:
         summaries = (each.summary for each in self.listings.by_log.get(name, ()))
         return {summary.conversation: summary.totals.requests for summary in summaries}
 
-    def _quietest(self) -> Followed:
+    def _quietest(self) -> FollowedLog:
         return min(
             (each for each in self.followed.values() if each is not self.opened), key=lambda each: each.changed_at
         )
@@ -151,7 +151,7 @@ class Library:
     def _has_room(self) -> bool:
         return len(self.followed) < MOST_FOLLOWED or time.monotonic() - self._quietest().changed_at > _QUIET_SECONDS
 
-    def _shelve(self, each: Followed) -> None:
+    def _shelve(self, each: FollowedLog) -> None:
         del self.followed[each.name]
         files = self.logs.get(each.name)
         if files is not None and all(file.path in self._tree.files for file in files):
@@ -160,5 +160,5 @@ class Library:
             if outcome is not None:
                 self._list(files, outcome)
 
-    def _list(self, files: Files, outcome: Outcome) -> None:
+    def _list(self, files: Files, outcome: LogResult) -> None:
         self.listings.put(files[0].path, outcome, files[0].format, self.modified(files))

@@ -4,8 +4,8 @@ import time
 
 from inspector.logs.base import Problem
 from inspector.watch.events import Damaged, Focused, Listed, Post, Progressed, Tracked
-from inspector.watch.followed_log import Followed
-from inspector.watch.live_logs import Library
+from inspector.watch.followed_log import FollowedLog
+from inspector.watch.live_logs import LiveLogs
 
 BATCH = 250
 _LIST_SECONDS = 0.15
@@ -15,9 +15,9 @@ _PROGRESS_SECONDS = 0.1
 
 
 class Publisher:
-    def __init__(self, library: Library, post: Post) -> None:
+    def __init__(self, library: LiveLogs, post: Post) -> None:
         self._library, self._post = library, post
-        self.shown: Followed | None = None
+        self.shown: FollowedLog | None = None
         self._posted = 0
         self._conversations: dict[str, None] = {}
         self._focused: str | None = None

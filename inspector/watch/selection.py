@@ -7,8 +7,8 @@ from weakref import WeakSet
 from inspector.logs import in_project
 from inspector.scan import Files
 from inspector.watch.events import Listing
-from inspector.watch.followed_log import Followed
-from inspector.watch.live_logs import Library
+from inspector.watch.followed_log import FollowedLog
+from inspector.watch.live_logs import LiveLogs
 
 # Two agents at work would take turns on the screen, so one that was left waits until the other pauses this long.
 PAUSE_SECONDS = 15
@@ -16,14 +16,14 @@ PAUSE_SECONDS = 15
 PATIENCE_SECONDS = 0.4
 
 
-class Chooser:
-    def __init__(self, library: Library, project: Path | None) -> None:
+class LogSelector:
+    def __init__(self, library: LiveLogs, project: Path | None) -> None:
         self._library, self._project = library, project
         self.asked: str | None = None
         """The conversation that the user chose."""
         self._guess: str | None = None
         self._began = time.monotonic()
-        self._left: WeakSet[Followed] = WeakSet()
+        self._left: WeakSet[FollowedLog] = WeakSet()
         self._is_settled = False
         self._project_has_logs: tuple[object, bool] = None, False
 
@@ -79,7 +79,7 @@ class Chooser:
         is_main = summary.parent is None and any(not file.header.subagent for file in files)
         return is_main, self._is_wanted(files), bool(summary.agent) or summary.totals.requests > 1
 
-    def _may_open(self, followed: Followed) -> bool:
+    def _may_open(self, followed: FollowedLog) -> bool:
         return (followed.focus.is_sure or self._library.opened is None) and self._is_wanted(followed.files)
 
     def _is_wanted(self, files: Files) -> bool:

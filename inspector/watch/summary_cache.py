@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 
-from inspector.scan import Index, Job, Outcome, Workers, cores, jobs
+from inspector.scan import Index, Job, LogResult, Workers, cores, jobs
 from inspector.watch.ttl_cache import TTLCache
 
 # A log that keeps growing is read again no more often than this. Its old summary stands in meanwhile.
@@ -12,10 +12,10 @@ STALE_SECONDS = 2.0
 WORTH_WORKERS = 1 << 20
 
 
-class Shelf:
+class SummaryCache:
     def __init__(self, index: Index, wake: Callable[[], None]) -> None:
         self._index, self._wake, self._workers = index, wake, Workers(background=True)
-        self._cache: TTLCache[str, tuple[Job, Outcome]] = TTLCache(
+        self._cache: TTLCache[str, tuple[Job, LogResult]] = TTLCache(
             STALE_SECONDS, self._load, threads=cores(), on_load=self._loaded
         )
         self._jobs: dict[str, Job] = {}
@@ -31,7 +31,7 @@ class Shelf:
         read = sum(min(done, self.missing.get(name, 0)) for name, done in self._under_way.copy().items())
         return max(sum(self.missing.values()) - read, len(self.missing))
 
-    def put(self, name: str, job: Job, outcome: Outcome | None = None) -> None:
+    def put(self, name: str, job: Job, outcome: LogResult | None = None) -> None:
         """Say what a log consists of now, and what it comes to if that is known."""
         self._jobs[name], held = job, self._cache.peek(name)
         if outcome is not None:
@@ -49,7 +49,7 @@ class Shelf:
         self._jobs.pop(name, None)
         self.missing.pop(name, None)
 
-    def arrivals(self) -> Iterator[tuple[str, Outcome]]:
+    def arrivals(self) -> Iterator[tuple[str, LogResult]]:
         """What was loaded since the last call."""
         for name in self._stale:
             self._cache.get(name)
@@ -66,7 +66,7 @@ class Shelf:
         self._cache.close()
         self._workers.close()
 
-    def _load(self, name: str) -> tuple[Job, Outcome]:
+    def _load(self, name: str) -> tuple[Job, LogResult]:
         job = self._jobs[name]
 
         def advance(done: int) -> None:

@@ -9,13 +9,13 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 
-from inspector.scan import Index, Tree, why_failed
+from inspector.scan import FileTree, Index, why_failed
 from inspector.tracker.cache import RuleBook
 from inspector.watch.events import Degraded, Event, Post
 from inspector.watch.file_events import POLL_SECONDS, Changes
-from inspector.watch.live_logs import Library
+from inspector.watch.live_logs import LiveLogs
 from inspector.watch.publisher import Publisher
-from inspector.watch.selection import Chooser
+from inspector.watch.selection import LogSelector
 
 # The screen gives up the interpreter lock many times in a frame, and would wait 5 ms for it each time.
 _SWITCH_SECONDS = 0.0005
@@ -33,7 +33,7 @@ class Watcher:
     def __init__(
         self, paths: Sequence[Path], post: Post, *, rules: RuleBook, window: int, project: Path | None = None
     ) -> None:
-        self._tree, self._post, self._rules, self._window, self._project = Tree(paths), post, rules, window, project
+        self._tree, self._post, self._rules, self._window, self._project = FileTree(paths), post, rules, window, project
         self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._thread = Thread(target=self._run, name="watcher", daemon=True)
         self._cleanup = ExitStack()
@@ -87,9 +87,9 @@ class Watcher:
 
     def _set_up(self) -> None:
         index = self._cleanup.enter_context(closing(Index()))
-        self._library = library = Library(self._tree, index, self._rules, self._window, self._wake)
+        self._library = library = LiveLogs(self._tree, index, self._rules, self._window, self._wake)
         self._cleanup.callback(library.shelf.close)
-        self._chooser = Chooser(library, self._project)
+        self._chooser = LogSelector(library, self._project)
         self._publisher = Publisher(library, self._tell)
         self._changes = Changes(
             self._tree,

@@ -7,7 +7,7 @@ from inspector.logs.base.api import Header
 from inspector.logs.folders import current_project, default_folders, in_project
 from inspector.logs.registry import LogFile
 from inspector.scan.catalog import group
-from inspector.scan.file_tree import Tree
+from inspector.scan.file_tree import FileTree
 from tests.watch.logs import save
 
 
@@ -50,7 +50,7 @@ def test_loops_pipes_and_second_names_add_nothing(tmp_path):
     (tmp_path / "dangling").symlink_to(tmp_path / "nowhere")
     (tmp_path / ".dot" / "latest.jsonl").symlink_to(real)
     os.mkfifo(tmp_path / "pipe.jsonl")
-    tree = Tree([tmp_path, tmp_path / ".dot"])
+    tree = FileTree([tmp_path, tmp_path / ".dot"])
     assert tree.check(tree.roots) == {str(real)}
     assert not tree.errors
 
@@ -58,7 +58,7 @@ def test_loops_pipes_and_second_names_add_nothing(tmp_path):
 def test_a_linked_folder_is_searched_and_a_moved_one_is_found_again(tmp_path):
     save(tmp_path / "elsewhere" / "a" / "run", b"x")
     (tmp_path / "logs").symlink_to(tmp_path / "elsewhere")
-    tree = Tree([tmp_path / "logs"])
+    tree = FileTree([tmp_path / "logs"])
     assert [tree.label(path) for path in tree.check(tree.roots)] == ["a/run"]
     (tmp_path / "logs" / "a").rename(tmp_path / "logs" / "b")
     assert {tree.label(path) for path in tree.check([str(tmp_path / "logs" / "b" / "run")])} == {"a/run", "b/run"}

@@ -8,7 +8,7 @@ import pytest
 
 from inspector.scan import jobs, workers
 from inspector.scan.catalog import Catalog
-from inspector.scan.file_tree import Tree
+from inspector.scan.file_tree import FileTree
 from inspector.scan.index import Index
 from inspector.scan.jobs import Job, Task
 from tests.watch.logs import run, save, transcript
@@ -32,7 +32,7 @@ def logs(tmp_path):
 @pytest.fixture
 def work(logs):
     with closing(Index()) as index:
-        catalog = Catalog(Tree([logs]), index)
+        catalog = Catalog(FileTree([logs]), index)
         catalog.scan()
         catalog.identify()
     return [Job.of(Task("summaries", "", 5), files, catalog.tree) for files in catalog.logs.values()][:2]

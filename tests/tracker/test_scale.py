@@ -14,7 +14,7 @@ from orjson import loads
 from inspector.logs.log import Log
 from inspector.logs.registry import identify
 from inspector.tracker import DigestMemo, Summariser, Tracker
-from inspector.tracker.cache.token_map import Ruler
+from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt.chain import ROOT, STRIDE, Node
 from tests.benchmarks import inputs, request_logs, transcripts
 from tests.benchmarks.text import Text
@@ -24,14 +24,14 @@ import threading
 from inspector.tracker import DigestMemo, Message
 from inspector.tracker.prompt.chain import ROOT
 from inspector.tracker.prompt.history import History
-from inspector.tracker.cache.token_map import Ruler
+from inspector.tracker.cache.token_map import TokenMap
 
 def build():
     history = History().extend([Message((DigestMemo().segment("messages", "user", "text", b"hi"),))] * 100_000)
-    ruler = Ruler(None, 0, 0, True, 4)
+    token_map = TokenMap(None, 0, 0, True, 4)
     for node in history.chained(ROOT).after(0):
-        ruler = ruler.pin(node.offset, node.depth)
-    return history, ruler
+        token_map = token_map.with_count(node.offset, node.depth)
+    return history, token_map
 
 threading.stack_size(2 * 2**20)
 threading.Thread(target=lambda: print(build()[0].depth)).start()
@@ -149,13 +149,13 @@ def test_skipping_finds_what_a_walk_finds():
     tip = ROOT.extend(
         [memo.segment("messages", "user", "text", b"x" * rng.randrange(50)) for _ in range(3 * STRIDE)], 0
     )
-    ruler = Ruler(None, 0, 0, True, 4)
+    token_map = TokenMap(None, 0, 0, True, 4)
     for node in tip.after(0):
-        ruler = ruler.pin(node.offset, 7 * node.depth)
+        token_map = token_map.with_count(node.offset, 7 * node.depth)
     for node in tip.after(0):
         assert tip.up_to(node.depth) is tip.within(node.offset) is tip.within(node.offset + 1) is node
-        assert (ruler.at(node.offset), ruler.offset_of(7 * node.depth)) == (7 * node.depth, node.offset)
-        assert ruler.cut(node.offset).tokens == ruler.at_each([node.offset])[0] == 7 * node.depth
+        assert (token_map.at(node.offset), token_map.offset_of(7 * node.depth)) == (7 * node.depth, node.offset)
+        assert token_map.truncated(node.offset).tokens == token_map.at_each([node.offset])[0] == 7 * node.depth
 
 
 def test_long_chains_are_freed_without_overflowing_the_stack():

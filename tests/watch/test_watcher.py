@@ -169,7 +169,7 @@ def test_a_side_call_never_takes_the_focus(tmp_path, watch):
 
 def test_a_lone_call_is_opened_while_other_logs_are_still_being_read(tmp_path, watch, monkeypatch):
     monkeypatch.setattr(selection, "PATIENCE_SECONDS", 0)
-    monkeypatch.setattr(summary_cache.Shelf, "arrivals", lambda self: ())
+    monkeypatch.setattr(summary_cache.SummaryCache, "arrivals", lambda self: ())
     os.utime(save(tmp_path / "old.jsonl", turns(2)), (1, 1))
     save(tmp_path / "new.jsonl", line(body("a", tools=[])))
     watch(tmp_path).shows("new.jsonl", 1)

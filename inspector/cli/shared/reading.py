@@ -13,7 +13,7 @@ from inspector.cli.shared.output import short_path, tell
 from inspector.cli.shared.progress import Progress
 from inspector.logs.base import Problem
 from inspector.logs.containers import BUFFER, LINE_LIMIT, open_log, records_of
-from inspector.scan import Catalog, Files, Index, Job, Outcome, Task, Tree, batch
+from inspector.scan import Catalog, Files, FileTree, Index, Job, LogResult, Task, batch
 from inspector.tracker.text import counted
 
 _PROBLEMS_SHOWN = 20
@@ -27,7 +27,7 @@ class Reading:
     def __init__(self, paths: Sequence[Path], index: Index, progress: Progress, cleanup: ExitStack) -> None:
         self._index, self._cleanup = index, cleanup
         self.progress = progress
-        self.catalog = Catalog(Tree(paths), index)
+        self.catalog = Catalog(FileTree(paths), index)
         self.catalog.scan()
         progress.begin("Finding logs", len(self.catalog.backlog))
         while self.catalog.backlog:
@@ -57,7 +57,7 @@ class Reading:
                 self.problems.append(Problem(path, 0, self.catalog.passed_over[path]))
                 self.problem_count += 1
 
-    def outcomes(self, logs: Iterable[Files], task: Task) -> Iterator[Outcome]:
+    def outcomes(self, logs: Iterable[Files], task: Task) -> Iterator[LogResult]:
         """Rows come in the order of their logs. Otherwise the largest goes first, so that no core idles at the end."""
         jobs = [Job.of(task, files, self.catalog.tree) for files in logs]
         if task.since is not None and task.since <= time.time():

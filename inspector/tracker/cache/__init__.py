@@ -7,16 +7,16 @@ from inspector.tracker.cache.loss import Spans, boundary_of, lost_beyond, sent_b
 from inspector.tracker.cache.marker_cache import first_thought, unreached
 from inspector.tracker.cache.model import CacheModel
 from inspector.tracker.cache.replay import Bill, bill, replay
-from inspector.tracker.cache.result import Served
+from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.rules import InvalidRules, RuleBook, Rules
 
 __all__ = [
     "Bill",
     "CacheModel",
+    "CacheResult",
     "InvalidRules",
     "RuleBook",
     "Rules",
-    "Served",
     "Spans",
     "bill",
     "boundary_of",

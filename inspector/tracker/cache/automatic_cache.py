@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import inf
 
-from inspector.tracker.cache.result import Served
+from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.routes import Entry, Route
 from inspector.tracker.edits import unchanged_bytes
 from inspector.tracker.prompt import DigestMemo, Node, Request
@@ -21,7 +21,7 @@ def _entry_points(request: Request, tip: Node, shared: Node) -> Iterator[Node]:
 
 
 def longest_prefix(
-    request: Request, route: Route, tip: Node, shared: Node, same: int, previous: Served | None
+    request: Request, route: Route, tip: Node, shared: Node, same: int, previous: CacheResult | None
 ) -> tuple[int, int]:
     """The tokens predicted to be read, and the byte at which they end. `same` bytes are as in the previous request."""
     rules, now = route.rules, request.time
@@ -31,7 +31,7 @@ def longest_prefix(
     if previous is not None and continues:
         settings_differ = previous.route.entries["messages"] is not route.entries["messages"]
         offset = min(same, request.head.tip.offset) if settings_differ else same
-        tokens = previous.ruler.at(offset)
+        tokens = previous.token_map.at(offset)
     for node in _entry_points(request, tip, shared):
         if continues and node.offset <= offset:
             break
@@ -48,14 +48,14 @@ def longest_prefix(
     return (tokens if tokens >= max(rules.minimum, 1) else 0), offset
 
 
-def _left_warm(previous: Served, request: Request, route: Route) -> bool:
+def _left_warm(previous: CacheResult, request: Request, route: Route) -> bool:
     then = max(request.warmed_at or 0, previous.request.time or 0)
     lifetime = route.rules.usual_lifetime or route.rules.lifetime or inf
     in_time = not then or request.time is None or request.time - then <= lifetime
     return in_time and previous.route.entries["tools"] is route.entries["tools"]
 
 
-def shared_bytes(previous: Served, tip: Node, shared: Node, route: Route, memo: DigestMemo) -> int:
+def shared_bytes(previous: CacheResult, tip: Node, shared: Node, route: Route, memo: DigestMemo) -> int:
     """The bytes that both prompts open with, in the order rendered."""
     if shared.depth == previous.tip.depth:
         return shared.offset
@@ -74,7 +74,7 @@ def system_first(tip: Node) -> list[Node]:
     return sorted(tip.after(0), key=lambda node: node.segment.part != "system")
 
 
-def store(served: Served, previous: Served | None) -> None:
+def store(served: CacheResult, previous: CacheResult | None) -> None:
     rules, entries, now = served.route.rules, served.route.entries, served.request.time
     if rules.kind == "local" and previous is not None and previous.route is served.route:
         # A slot holds one branch, so what the conversation left behind is overwritten.
@@ -82,16 +82,16 @@ def store(served: Served, previous: Served | None) -> None:
             entries[node.segment.part].pop(node.key, None)
     lifetime = rules.usual_lifetime or rules.lifetime or inf
     ready = -inf if now is None else now + served.request.first_byte
-    ruler = served.ruler
+    token_map = served.token_map
     for node in _entry_points(served.request, served.tip, served.shared):
         table = entries[node.segment.part]
         known = table.get(node.key)
         if known is not None and known.alive(now):
             known.used = now
             if node is served.tip:
-                known.tokens = ruler.at(node.offset)
+                known.tokens = token_map.at(node.offset)
             break
-        ruler = ruler.covering(node.offset)
-        table[node.key] = Entry(ruler.at(node.offset), False, ready, now, lifetime)
+        token_map = token_map.covering(node.offset)
+        table[node.key] = Entry(token_map.at(node.offset), False, ready, now, lifetime)
         if rules.whole_requests:
             break

@@ -2,9 +2,9 @@
 
 from math import inf
 
-from inspector.tracker.cache.result import Markers, Served
+from inspector.tracker.cache.result import CacheResult, Markers
 from inspector.tracker.cache.routes import Entry, Route
-from inspector.tracker.cache.token_map import Ruler
+from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt import Node, Request
 
 # A size near the minimum is only an estimate, so it must fall well short to count as too short.
@@ -12,7 +12,7 @@ _SURELY_SHORT = 0.8
 _RUN_KINDS = ("tool_use", "tool_result")
 
 
-def markers_of(request: Request, route: Route, tip: Node, previous: Served | None) -> Markers:
+def markers_of(request: Request, route: Route, tip: Node, previous: CacheResult | None) -> Markers:
     default, head = route.lifetime, request.head
     if not request.markers_logged:
         lifetime = (previous.lifetime if previous and previous.route.rules is route.rules else None) or default
@@ -88,17 +88,17 @@ def _is_position(node: Node, unit: str) -> bool:
     return unit == "block" or segment.kind != parent.kind or segment.kind not in _RUN_KINDS
 
 
-def predicted_writes(route: Route, markers: Markers, ruler: Ruler, read: int) -> tuple[int, int]:
+def predicted_writes(route: Route, markers: Markers, token_map: TokenMap, read: int) -> tuple[int, int]:
     """All tokens written, and those written with the longer lifetime."""
     write = long_write = 0
     for node, seconds in markers:
-        if (tokens := ruler.at(node.offset)) >= route.rules.minimum * _SURELY_SHORT and tokens > read:
+        if (tokens := token_map.at(node.offset)) >= route.rules.minimum * _SURELY_SHORT and tokens > read:
             write = tokens - read
             long_write = write if seconds > (route.rules.lifetime or 0) else long_write
     return write, long_write
 
 
-def store(served: Served) -> None:
+def store(served: CacheResult) -> None:
     request, route, markers = served.request, served.route, served.markers
     usage, now, cached = request.usage, request.time, served.read + served.write
     # Without a write count, usage does not say where the last entry ends.
@@ -125,13 +125,13 @@ def store(served: Served) -> None:
                 entry.tokens, entry.exact = cached, True
             continue
         # An entry that expired and is written again has the size that it had.
-        tokens = cached if pinned else entry.tokens if entry and entry.exact else served.ruler.at(node.offset)
+        tokens = cached if pinned else entry.tokens if entry and entry.exact else served.token_map.at(node.offset)
         if pinned or tokens >= route.rules.minimum * _SURELY_SHORT:
             ready = -inf if now is None else now + request.first_byte
             table[key] = Entry(tokens, pinned or bool(entry and entry.exact), ready, now, seconds)
 
 
-def unreached(served: Served, previous: Served) -> int:
+def unreached(served: CacheResult, previous: CacheResult) -> int:
     """The size of the previous request's deepest entry that is intact and alive, but out of every marker's reach."""
     reached = served.predicted_node.depth if served.predicted_node else 0
     for node, _ in reversed(previous.markers):

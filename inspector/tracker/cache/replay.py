@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from inspector.tracker.cache.model import CacheModel
-from inspector.tracker.cache.result import Served
+from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.rules import RuleBook
 from inspector.tracker.prompt import DigestMemo, Request, Usage
 
@@ -20,10 +20,10 @@ class Bill(NamedTuple):
 
 def replay(
     requests: Iterable[tuple[str, Request]], rules: RuleBook, memo: DigestMemo, lifetime: int | None = None
-) -> Iterator[Served]:
+) -> Iterator[CacheResult]:
     """Each request comes with its conversation. `lifetime` replaces that of every marker."""
     cache = CacheModel(rules, memo, lifetime)
-    latest: dict[str, Served] = {}
+    latest: dict[str, CacheResult] = {}
     for conversation, request in requests:
         if (usage := request.usage) is not None:
             request = replace(request, usage=Usage(usage.prompt, long_write=usage.long_write, summed=usage.summed))
@@ -34,7 +34,7 @@ def replay(
         yield served
 
 
-def bill(replayed: Iterable[Served]) -> Bill:
+def bill(replayed: Iterable[CacheResult]) -> Bill:
     computed, usd, priced = 0, 0.0, True
     for served in replayed:
         cost = served.cost

@@ -3,14 +3,14 @@
 from msgspec import Struct
 
 from inspector.tracker.cache.routes import Route
-from inspector.tracker.cache.token_map import Ruler
+from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt import Node, Request
 
 Markers = list[tuple[Node, int]]
 """Marked nodes with their lifetimes, in order."""
 
 
-class Served(Struct, frozen=True, eq=False):
+class CacheResult(Struct, frozen=True, eq=False):
     request: Request
     route: Route
     tip: Node
@@ -19,7 +19,7 @@ class Served(Struct, frozen=True, eq=False):
     markers: Markers
     lifetime: int | None
     """Of the entry at its end."""
-    ruler: Ruler
+    token_map: TokenMap
     predicted: int
     predicted_exactly: bool
     predicted_node: Node | None

@@ -6,30 +6,30 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 
-class Ruler(Struct, frozen=True, eq=False):
+class TokenMap(Struct, frozen=True, eq=False):
     """Maps byte offsets in one prompt to token counts. A linked list of pins, the last first."""
 
-    below: "Ruler | None"
+    below: "TokenMap | None"
     offset: int
     tokens: int
     exact: bool
     bytes_per_token: float
     """For text beyond the last pin."""
-    skip: "Ruler | None" = None
+    skip: "TokenMap | None" = None
     span: int = 0
     """`skip` is this many pins below. Spans are 1, 3, 7, 15..., so a search takes a logarithmic number of steps."""
 
     def __repr__(self) -> str:
-        return f"Ruler({self.offset} bytes = {self.tokens} tokens)"
+        return f"TokenMap({self.offset} bytes = {self.tokens} tokens)"
 
     def at(self, offset: int) -> int:
         if offset >= self.offset:
             return self.tokens + round((offset - self.offset) / self.bytes_per_token)
         above = self.covering(offset + 1)
-        return (above.below or above)._toward(above, offset)
+        return (above.below or above)._interpolate(above, offset)
 
-    def covering(self, offset: int) -> "Ruler":
-        """The same ruler without the pins that `offset` and smaller ones do not need, for a walk backwards."""
+    def covering(self, offset: int) -> "TokenMap":
+        """The same map without the pins that `offset` and smaller ones do not need, for a walk backwards."""
         pin = self
         while pin.below is not None and pin.below.offset >= offset:
             pin = pin.skip if pin.skip is not None and pin.skip.offset >= offset else pin.below
@@ -55,7 +55,7 @@ class Ruler(Struct, frozen=True, eq=False):
             above, pin = pin, pin.skip if pin.skip is not None and pin.skip.tokens > tokens else pin.below
         return pin.offset + (above.offset - pin.offset) * (tokens - pin.tokens) // (above.tokens - pin.tokens)
 
-    def cut(self, offset: int) -> "Ruler":
+    def truncated(self, offset: int) -> "TokenMap":
         """What still holds for a prompt that shares only the first `offset` bytes."""
         if offset >= self.offset:
             return self
@@ -63,16 +63,16 @@ class Ruler(Struct, frozen=True, eq=False):
         pin = above.below or above
         return pin if pin.offset == offset else pin._then(offset, above.at(offset), False)
 
-    def pin(self, offset: int, tokens: int) -> "Ruler":
+    def with_count(self, offset: int, tokens: int) -> "TokenMap":
         """Add a reported count. Earlier pins that contradict it give way."""
         pin = self
         while pin.below is not None and (pin.offset >= offset or pin.tokens > tokens):
             pin = pin.below
         if pin.tokens > tokens or pin.offset >= offset:
             hidden = max(tokens - round(offset / self.bytes_per_token), 0)
-            pin = Ruler(None, 0, hidden, False, self.bytes_per_token)
+            pin = TokenMap(None, 0, hidden, False, self.bytes_per_token)
             if not offset:
-                return Ruler(None, 0, tokens, True, self.bytes_per_token)
+                return TokenMap(None, 0, tokens, True, self.bytes_per_token)
         return pin._then(offset, tokens, True)
 
     def uncertainty(self, offset: int) -> int:
@@ -82,23 +82,23 @@ class Ruler(Struct, frozen=True, eq=False):
         nearby = [each.tokens for each in (pin, pin.below) if each is not None and each.exact and offset]
         return min(abs(tokens - count) for count in [0, *nearby])
 
-    def corrected(self, offset: int, tokens: int) -> "Ruler":
+    def corrected(self, offset: int, tokens: int) -> "TokenMap":
         """Add a reported count below the last pin."""
         above, pin = [], self
         while pin.below is not None and pin.offset >= offset:
             if pin.exact and pin.offset > offset and pin.tokens >= tokens:
                 above.append(pin)
             pin = pin.below
-        ruler = pin.pin(offset, tokens)
+        token_map = pin.with_count(offset, tokens)
         for pin in reversed(above):
-            ruler = ruler.pin(pin.offset, pin.tokens)
-        return ruler
+            token_map = token_map.with_count(pin.offset, pin.tokens)
+        return token_map
 
-    def _then(self, offset: int, tokens: int, exact: bool) -> "Ruler":
+    def _then(self, offset: int, tokens: int, exact: bool) -> "TokenMap":
         if self.skip is not None and self.skip.span == self.span:
-            return Ruler(self, offset, tokens, exact, self.bytes_per_token, self.skip.skip, 2 * self.span + 1)
-        return Ruler(self, offset, tokens, exact, self.bytes_per_token, self, 1)
+            return TokenMap(self, offset, tokens, exact, self.bytes_per_token, self.skip.skip, 2 * self.span + 1)
+        return TokenMap(self, offset, tokens, exact, self.bytes_per_token, self, 1)
 
-    def _toward(self, above: "Ruler", offset: int) -> int:
+    def _interpolate(self, above: "TokenMap", offset: int) -> int:
         span = above.offset - self.offset
         return self.tokens + (above.tokens - self.tokens) * (offset - self.offset) // span if span else self.tokens

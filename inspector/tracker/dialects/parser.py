@@ -131,7 +131,9 @@ class BodyParser:
             host=host,
             provider=_text(response.get("provider")),
             session=exchange.session or _session(body, headers),
-            lane=_text(headers.get("thread-id")) if headers.get("thread-id") != headers.get("session-id") else "",
+            subagent_id=_text(headers.get("thread-id"))
+            if headers.get("thread-id") != headers.get("session-id")
+            else "",
             cache_key=_text(body.prompt_cache_key) + _text(body.cache_salt),
             follows=parent.request.id if parent else None,
             automatic_marker=automatic,
@@ -140,7 +142,7 @@ class BodyParser:
             local="timings" in response,
             errored=bool(response.get("error")) and not response.get("usage"),
         )
-        if request.counts and (body.thread or dialect is responses.DIALECT):
+        if request.answered and (body.thread or dialect is responses.DIALECT):
             self._store(request, dialect.reply(response), layout, body)
         return request
 

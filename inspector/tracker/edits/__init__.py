@@ -8,11 +8,11 @@ from inspector.tracker.edits.nature import Change, Nature, describe, excerpts, o
 from inspector.tracker.edits.stability import (
     DEFAULT_WINDOW,
     STRIP_LENGTH,
+    ChangeRecord,
     PromptHashTracker,
     ToolChanges,
     ToolReport,
     ToolSchemaTracker,
-    Track,
 )
 from inspector.tracker.edits.word_diff import Piece, word_diff
 
@@ -20,6 +20,7 @@ __all__ = [
     "DEFAULT_WINDOW",
     "STRIP_LENGTH",
     "Change",
+    "ChangeRecord",
     "Edit",
     "EditKind",
     "Nature",
@@ -28,7 +29,6 @@ __all__ = [
     "ToolChanges",
     "ToolReport",
     "ToolSchemaTracker",
-    "Track",
     "count_messages",
     "describe",
     "excerpts",

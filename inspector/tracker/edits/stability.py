@@ -14,7 +14,7 @@ DEFAULT_WINDOW = 5
 STRIP_LENGTH = 40
 
 
-class Track(Struct, frozen=True):
+class ChangeRecord(Struct, frozen=True):
     """One tool's record, or the system prompt's. Requests are numbered from 1."""
 
     name: str
@@ -38,7 +38,7 @@ class Track(Struct, frozen=True):
         """Whether it changed in each of the last requests, oldest first."""
         return [number in self.changed_at for number in range(max(request - length, 0) + 1, request + 1)]
 
-    def changed(self, request: int, to: "Track") -> "Track":
+    def changed(self, request: int, to: "ChangeRecord") -> "ChangeRecord":
         was = self.was if to.digest == self.digest else self.now
         return replace(to, changes=self.changes + 1, changed_at=(*self.changed_at[-STRIP_LENGTH:], request), was=was)
 
@@ -59,7 +59,7 @@ class ToolChanges(Struct, frozen=True):
 class ToolReport(Struct, frozen=True):
     """The tools of one request, in the order sent."""
 
-    tools: tuple[Track, ...] = ()
+    tools: tuple[ChangeRecord, ...] = ()
     request: int = 0
     window: int = DEFAULT_WINDOW
     last_change: int | None = None
@@ -82,7 +82,7 @@ class ToolReport(Struct, frozen=True):
         """How many stable tools are sent after one that is not."""
         return len(self.tools) - len(self.unstable) - self.stable_prefix
 
-    def requests_since_change(self, track: Track) -> int | None:
+    def requests_since_change(self, track: ChangeRecord) -> int | None:
         return None if track.last_change is None else self.request - track.last_change
 
     def is_stable(self, name: str) -> bool:
@@ -112,8 +112,8 @@ class ToolSchemaTracker:
         return other
 
     def reset(self) -> None:
-        self._known: dict[str, Track] = {}
-        self._current: tuple[Track, ...] = ()
+        self._known: dict[str, ChangeRecord] = {}
+        self._current: tuple[ChangeRecord, ...] = ()
         self._duplicates: tuple[str, ...] = ()
         self._requests = 0
         self._has_baseline = False
@@ -134,7 +134,7 @@ class ToolSchemaTracker:
         for tool in tools:
             seen[tool.name] += 1
             name = tool.name if seen[tool.name] == 1 else f"{tool.name} ({seen[tool.name]})"
-            fresh[name] = Track(name, tool.digest, tool.size, now=tool)
+            fresh[name] = ChangeRecord(name, tool.digest, tool.size, now=tool)
         before = {tool.name: tool for tool in self._current}
         changes = ToolChanges(
             added=tuple(sorted(fresh.keys() - before.keys())),
@@ -156,7 +156,7 @@ class ToolSchemaTracker:
         return changes
 
 
-def _moved(before: dict[str, Track], now: dict[str, Track]) -> set[str]:
+def _moved(before: dict[str, ChangeRecord], now: dict[str, ChangeRecord]) -> set[str]:
     """The fewest tools that account for a new order. Of two that swap, the one that has changed before is blamed."""
     steady = {name for name, track in before.items() if not track.changes}
     old, new = ([name for name in names for _ in range(1 + (name in steady))] for names in (before, now))
@@ -167,7 +167,7 @@ class PromptHashTracker:
     """Follows a conversation's system prompt."""
 
     def __init__(self) -> None:
-        self.track: Track | None = None
+        self.track: ChangeRecord | None = None
 
     @property
     def last_hash(self) -> bytes | None:
@@ -181,7 +181,9 @@ class PromptHashTracker:
         digest = blocks[0].digest if len(blocks) == 1 else sha256(b"".join(block.digest for block in blocks)).digest()
         if digest == self.last_hash:
             return False
-        fresh = Track("system prompt", digest, sum(block.size for block in blocks), now=blocks[0] if blocks else None)
+        fresh = ChangeRecord(
+            "system prompt", digest, sum(block.size for block in blocks), now=blocks[0] if blocks else None
+        )
         if self.track is None:
             self.track = fresh
         else:

@@ -74,7 +74,7 @@ class Request(Struct, frozen=True, eq=False):
     provider: str = ""
     """As the log names it, or the host that a gateway chose."""
     session: str = ""
-    lane: str = ""
+    subagent_id: str = ""
     """An id that sets a subagent apart within its session."""
     cache_key: str = ""
     follows: str | None = None
@@ -94,7 +94,7 @@ class Request(Struct, frozen=True, eq=False):
     """The response shows a local inference server."""
     errored: bool = False
     """The response is an error with no usage, whatever its status."""
-    method: str = ""
+    rebuilt_by: str = ""
     """How a reader rebuilt it. Two methods spell one history differently, so their chains are not compared."""
 
     @property
@@ -102,6 +102,6 @@ class Request(Struct, frozen=True, eq=False):
         return self.errored or (self.status is not None and self.status >= 400)
 
     @property
-    def counts(self) -> bool:
+    def answered(self) -> bool:
         """Whether it writes to the cache and becomes its conversation's previous request."""
         return not (self.pending or self.failed)

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.tracker.cache import Served
+from inspector.tracker.cache import CacheResult
 from inspector.tracker.prompt import KeyChain, Node
 from inspector.tracker.text import counted, tokens
 from inspector.tracker.verdicts import Verdict
@@ -77,8 +77,8 @@ def chain_rows(verdict: Verdict) -> list[ChainRow]:
     return rows
 
 
-def _sizes(served: Served, nodes: list[Node]) -> list[int]:
-    ends = served.ruler.at_each([0, *(node.offset for node in nodes)])
+def _sizes(served: CacheResult, nodes: list[Node]) -> list[int]:
+    ends = served.token_map.at_each([0, *(node.offset for node in nodes)])
     return [end - start for start, end in pairwise(ends)]
 
 
@@ -87,7 +87,7 @@ def _unlogged(verdict: Verdict) -> list[ChainRow]:
     missing = [name for name, part in (("tools", head.tools), ("system prompt", head.system)) if part is None]
     if not missing:
         return []
-    size, label = verdict.served.ruler.at(0), f"{' and '.join(missing)}: not logged"
+    size, label = verdict.served.token_map.at(0), f"{' and '.join(missing)}: not logged"
     return [ChainRow("unlogged", tokens=size, served=verdict.served.read >= size > 0, label=label)]
 
 

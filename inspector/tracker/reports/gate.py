@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from inspector.tracker.cache import Served
+from inspector.tracker.cache import CacheResult
 from inspector.tracker.edits import describe
 from inspector.tracker.prompt import DigestMemo, Place
 from inspector.tracker.verdicts import Verdict, explain_edit
@@ -20,7 +20,7 @@ class Violation(NamedTuple):
 
 def violations(verdict: Verdict, memo: DigestMemo) -> list[Violation]:
     """At most one of each kind. An edit counts however little it lost, as test prompts are small."""
-    if verdict.previous is None or not verdict.request.counts:
+    if verdict.previous is None or not verdict.request.answered:
         return []
     found: dict[str, Violation] = {}
     settled = _settled_depth(verdict.previous) if verdict.edits else 0
@@ -33,7 +33,7 @@ def violations(verdict: Verdict, memo: DigestMemo) -> list[Violation]:
     return list(found.values())
 
 
-def _settled_depth(previous: Served) -> float:
+def _settled_depth(previous: CacheResult) -> float:
     """Edits count before this depth: short of the last message, and no further than the last marker."""
     node = previous.tip
     while node.depth and node.segment.part == "messages" and node.position == previous.tip.position:

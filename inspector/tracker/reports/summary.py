@@ -158,7 +158,7 @@ def token_totals(verdicts: Sequence[Verdict]) -> Totals:
 
 def over_time(verdicts: Sequence[Verdict], columns: int) -> list[Totals]:
     """The answered requests, in at most that many equal runs."""
-    answered = [verdict for verdict in verdicts if verdict.request.counts]
+    answered = [verdict for verdict in verdicts if verdict.request.answered]
     columns = min(columns, len(answered))
     runs = (answered[len(answered) * i // columns : len(answered) * (i + 1) // columns] for i in range(columns))
     return list(map(token_totals, runs))

@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from inspector.tracker.cache import Served, Spans, first_thought, lost_beyond, unreached
+from inspector.tracker.cache import CacheResult, Spans, first_thought, lost_beyond, unreached
 from inspector.tracker.edits import Edit
 from inspector.tracker.prompt import Request
 
@@ -32,8 +32,8 @@ REASONING = "reasoning may have been dropped at the new user turn"
 class Evidence(Struct, frozen=True):
     """What is known about a request that lost something."""
 
-    served: Served
-    previous: Served
+    served: CacheResult
+    previous: CacheResult
     edits: tuple[Edit, ...]
     spans: Spans
     lost: int
@@ -53,18 +53,18 @@ class Evidence(Struct, frozen=True):
         return sorted(name for name in {*old, *new} if old.get(name) != new.get(name) and name not in _NOT_SETTINGS)
 
 
-def never_cached(served: Served) -> Literal["unmarked", "too_short"] | None:
+def never_cached(served: CacheResult) -> Literal["unmarked", "too_short"] | None:
     """Why this request could not be cached whatever came before it."""
     rules = served.route.rules
     if served.read or served.write:
         return None
     if rules.kind == "marker" and not served.markers:
         return "unmarked"
-    cacheable = served.ruler.at(served.markers[-1][0].offset) if served.markers else served.prompt
+    cacheable = served.token_map.at(served.markers[-1][0].offset) if served.markers else served.prompt
     return "too_short" if cacheable < rules.minimum else None
 
 
-def is_healthy(served: Served, previous: Served, lost: int) -> bool:
+def is_healthy(served: CacheResult, previous: CacheResult, lost: int) -> bool:
     kind, usage = served.route.rules.kind, previous.request.usage
     if lost <= NEGLIGIBLE or kind == "local":
         return lost <= NEGLIGIBLE
@@ -78,7 +78,7 @@ def is_healthy(served: Served, previous: Served, lost: int) -> bool:
     return lost <= NEGLIGIBLE_AUTOMATIC
 
 
-def _markers_ignored(served: Served) -> bool:
+def _markers_ignored(served: CacheResult) -> bool:
     """Whether markers on enough text were sent, and usage says that nothing was read or written."""
     request = served.request
     if served.read or request.usage is None or request.usage.write != 0:
@@ -124,7 +124,7 @@ def marked_only_throwaways(evidence: Evidence) -> bool:
         and served.shared.segment.part == "messages"
         and served.shared.depth >= marked[0].depth - 2
         and served.tip.depth > previous.tip.depth
-        and served.read <= served.ruler.at(served.request.head.tip.offset) * 1.2 + NEGLIGIBLE
+        and served.read <= served.token_map.at(served.request.head.tip.offset) * 1.2 + NEGLIGIBLE
     )
 
 
@@ -134,14 +134,14 @@ def _expired(evidence: Evidence) -> bool:
         return False
     alive_from = evidence.turn_start or served.prompt
     if evidence.edits:
-        alive_from = min(alive_from, served.ruler.at(served.shared.offset))
+        alive_from = min(alive_from, served.token_map.at(served.shared.offset))
     return not served.read or served.read < alive_from - NEGLIGIBLE
 
 
 def invalidating_settings(evidence: Evidence) -> list[str]:
     """The changed settings that the cache depends on, if the read stopped where they say it must."""
     served = evidence.served
-    rules, head = served.route.rules, served.ruler.at(served.request.head.tip.offset)
+    rules, head = served.route.rules, served.token_map.at(served.request.head.tip.offset)
     if served.read > max(served.predicted, head * 1.5) + NEGLIGIBLE_AUTOMATIC:
         return []
     relevant = (*rules.tool_settings, *rules.system_settings, *rules.message_settings)

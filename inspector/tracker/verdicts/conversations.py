@@ -3,7 +3,7 @@
 from collections import Counter
 from hashlib import sha256
 
-from inspector.tracker.cache import Served
+from inspector.tracker.cache import CacheResult
 from inspector.tracker.edits import EditKind, PromptHashTracker, ToolSchemaTracker, is_summary
 from inspector.tracker.prompt import DigestMemo, Head, Node, Request, Segment
 
@@ -24,7 +24,7 @@ class Conversation:
 
     def __init__(self, name: str, window: int) -> None:
         self.id = conversation_id(name)
-        self.previous: Served | None = None
+        self.previous: CacheResult | None = None
         self.listed = 0
         self.last_seen = 0
         self.opening = 0
@@ -42,7 +42,7 @@ class Conversations:
         self._memo, self._window = memo, window
         self._threads: dict[str, Conversation] = {}
         self._tips: dict[bytes, Conversation] = {}
-        self._branches: dict[bytes, tuple[Conversation, Served]] = {}
+        self._branches: dict[bytes, tuple[Conversation, CacheResult]] = {}
         self._responses: dict[str, Conversation] = {}
         self._sessions: dict[str, list[Conversation]] = {}
         self._owners: dict[bytes, Conversation] = {}
@@ -59,18 +59,18 @@ class Conversations:
         """The conversation that a request continues, or a new one."""
         if (thread := request.thread) is not None:
             return self._threads.get(thread.id) or self._open(request, tip, thread.id)
-        if request.lane:
-            return self._threads.get(request.lane) or self._open(request, tip, request.lane)
+        if request.subagent_id:
+            return self._threads.get(request.subagent_id) or self._open(request, tip, request.subagent_id)
         found = self._extended(request, tip) or self._responses.get(request.follows or "")
         found = found or self._unanswered.get(tip.key)
         return found or self._most_shared(request, tip) or self._summarised(request, tip) or self._open(request, tip)
 
-    def remember(self, conversation: Conversation, served: Served, edit: EditKind) -> None:
+    def remember(self, conversation: Conversation, served: CacheResult, edit: EditKind) -> None:
         """Make an answered request its conversation's previous one."""
         request, before = served.request, conversation.previous
         self._clock += 1
         conversation.previous, conversation.last_seen, self.latest = served, self._clock, conversation
-        if request.thread is not None or request.lane:
+        if request.thread is not None or request.subagent_id:
             return
         if before is not None and self._tips.get(before.tip.key) is conversation:
             del self._tips[before.tip.key]
@@ -99,7 +99,7 @@ class Conversations:
             self._threads[thread] = conversation
             forked_from = self._threads.get(request.thread.forked_from or "") if request.thread else None
             conversation.previous = forked_from.previous if forked_from else None
-        elif not request.counts:
+        elif not request.answered:
             self._unanswered[tip.key] = conversation
         return conversation
 
@@ -218,7 +218,7 @@ def _only_the_opening(found: Conversation, shared: list[Segment], request: Reque
     return in_opening and len(shared) <= len(_own_words(request, fork))
 
 
-def _has_replies(served: Served) -> bool:
+def _has_replies(served: CacheResult) -> bool:
     return any(segment.role == "assistant" for segment in _own_words(served.request, served.tip))
 
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from inspector.tracker.cache import Served
+from inspector.tracker.cache import CacheResult
 from inspector.tracker.edits import Change, Edit, Nature, count_messages
 from inspector.tracker.prompt import Request
 from inspector.tracker.text import counted, duration
@@ -83,7 +83,7 @@ def agent_of(request: Request) -> str:
     return (request.thread.agent if request.thread else "") or (CLAUDE_CODE if request.head.billing else "")
 
 
-def explain_edit(edit: Edit, change: Change, served: Served) -> Explanation:
+def explain_edit(edit: Edit, change: Change, served: CacheResult) -> Explanation:
     title, what = _edit_words(edit, change.nature)
     if agent_of(served.request):
         return Explanation(title, what, _agent_fix(edit, change.nature))
@@ -217,7 +217,7 @@ def _expiry(evidence: Evidence, agent: str) -> Explanation:
 def _unseen(evidence: Evidence, suspects: tuple[str, ...], reported: bool) -> Explanation:
     served = evidence.served
     request, hidden = served.request, not served.request.head.logged
-    where = " before the first message" if hidden and served.ruler.offset_of(served.read) <= 0 else ""
+    where = " before the first message" if hidden and served.token_map.offset_of(served.read) <= 0 else ""
     fix = "Record the agent's requests with `inspector record` to see its tools and system prompt." if hidden else ""
     if reported and request.diagnosis:
         new = served.tip.after(served.shared.depth)

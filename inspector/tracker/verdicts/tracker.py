@@ -7,9 +7,18 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from inspector.tracker.cache import CacheModel, RuleBook, Served, boundary_of, lost_beyond, sent_before
+from inspector.tracker.cache import CacheModel, CacheResult, RuleBook, boundary_of, lost_beyond, sent_before
 from inspector.tracker.dialects import Body, BodyParser, Exchange
-from inspector.tracker.edits import DEFAULT_WINDOW, Change, Edit, EditKind, ToolReport, Track, describe, find_edits
+from inspector.tracker.edits import (
+    DEFAULT_WINDOW,
+    Change,
+    ChangeRecord,
+    Edit,
+    EditKind,
+    ToolReport,
+    describe,
+    find_edits,
+)
 from inspector.tracker.prompt import DigestMemo, MalformedRequest, Request, Source
 from inspector.tracker.verdicts import causes
 from inspector.tracker.verdicts.causes import Evidence
@@ -76,7 +85,7 @@ class Tracker:
         """Judge a request that a reader has already parsed."""
         tip = request.history.chained(request.head.tip)
         conversation = self._conversations.find(request, tip)
-        previous, counts = conversation.previous, request.counts
+        previous, answered = conversation.previous, request.answered
         served = self._cache.serve(request, tip, previous)
 
         edit: EditKind = "first"
@@ -84,11 +93,11 @@ class Tracker:
         change = idle = loss = None
         lost = 0
         if previous is None:
-            if counts and request.thread is None:
+            if answered and request.thread is None:
                 lost, loss = self._cold_summary(served)
         else:
             edit = request.recorded_edit or ("retry" if tip.key == previous.tip.key else "append")
-            if served.shared.depth < previous.tip.depth and request.method == previous.request.method:
+            if served.shared.depth < previous.tip.depth and request.rebuilt_by == previous.request.rebuilt_by:
                 edits = self._edits(served, previous)
             if edits:
                 # A compaction that the log records outranks whatever the agent refreshed along with it.
@@ -99,10 +108,10 @@ class Tracker:
             if not request.failed:
                 lost, loss = self._loss(conversation, served, previous, edits, change, idle)
 
-        tools, system = self._stability(conversation, request, counts)
+        tools, system = self._stability(conversation, request, answered)
         boundary = None if request.failed else boundary_of(served)
         number = self._number(conversation, request)
-        if counts:
+        if answered:
             if previous is None or tip.turn != previous.tip.turn:
                 conversation.turn_start = served.prompt
             self._cache.store(served, previous)
@@ -111,7 +120,7 @@ class Tracker:
             served, previous, conversation.id, number, edit, edits, change, boundary, lost, idle, loss, tools, system
         )
 
-    def _edits(self, served: Served, previous: Served) -> tuple[Edit, ...]:
+    def _edits(self, served: CacheResult, previous: CacheResult) -> tuple[Edit, ...]:
         request, old_head = served.request, previous.request.head
         edits = find_edits(previous.tip, served.tip, served.shared, request.recorded_edit == "compaction")
         # A part that starts or stops being logged has not thereby changed.
@@ -123,8 +132,8 @@ class Tracker:
     def _loss(
         self,
         conversation: Conversation,
-        served: Served,
-        previous: Served,
+        served: CacheResult,
+        previous: CacheResult,
         edits: tuple[Edit, ...],
         change: Change | None,
         idle: float | None,
@@ -150,10 +159,10 @@ class Tracker:
         else:
             explanation = explain_cause(cause, evidence, suspects)
         occurrence = conversation.findings[explanation.title] + 1
-        conversation.findings[explanation.title] += served.request.counts
+        conversation.findings[explanation.title] += served.request.answered
         return lost, Break(cause, explanation, suspects, occurrence, unexplained)
 
-    def _cold_summary(self, served: Served) -> tuple[int, Break | None]:
+    def _cold_summary(self, served: CacheResult) -> tuple[int, Break | None]:
         summarised = self._conversations.summarised_by(served.request, served.tip)
         if summarised is None or (warm := summarised.previous) is None:
             return 0, None
@@ -164,9 +173,11 @@ class Tracker:
             return 0, None
         return lost, Break("edit", _COLD_SUMMARY, charged_to=summarised.id)
 
-    def _stability(self, conversation: Conversation, request: Request, counts: bool) -> tuple[ToolReport, Track | None]:
+    def _stability(
+        self, conversation: Conversation, request: Request, answered: bool
+    ) -> tuple[ToolReport, ChangeRecord | None]:
         tools, system, head = conversation.tools, conversation.system, request.head
-        if not counts:
+        if not answered:
             tools, system = copy(tools), copy(system)
         changed = conversation.head is None or conversation.head.tip is not head.tip
         if changed and head.tools is not None:
@@ -175,7 +186,7 @@ class Tracker:
             tools.repeat()
         if changed and head.system is not None:
             system.check(head.segments("system"), tools.report().request)
-        if changed and counts:
+        if changed and answered:
             conversation.head = head
         return tools.report(), system.track
 

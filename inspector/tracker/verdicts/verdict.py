@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import Served
-from inspector.tracker.edits import Change, Edit, EditKind, ToolReport, Track
+from inspector.tracker.cache import CacheResult
+from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, ToolReport
 from inspector.tracker.prompt import Node, Place, Request, Segment
 from inspector.tracker.text import duration, tokens
 from inspector.tracker.verdicts.causes import Cause
@@ -38,8 +38,8 @@ class Bar(NamedTuple):
 
 
 class Verdict(Struct, frozen=True, eq=False):
-    served: Served
-    previous: Served | None
+    served: CacheResult
+    previous: CacheResult | None
     conversation: str
     number: int
     """Within its conversation, from 1. A replacement keeps the number."""
@@ -52,7 +52,7 @@ class Verdict(Struct, frozen=True, eq=False):
     """Seconds since the previous request started."""
     loss: Break | None
     tools: ToolReport
-    system: Track | None
+    system: ChangeRecord | None
 
     def __repr__(self) -> str:
         return f"Verdict(#{self.number} {self.edit}: {self.summary})"
@@ -164,7 +164,7 @@ class Verdict(Struct, frozen=True, eq=False):
     def why(self) -> str:
         """The cause in a word or two, for a table."""
         request = self.request
-        if not request.counts:
+        if not request.answered:
             return "sent" if request.pending else f"HTTP {request.status}" if (request.status or 0) >= 400 else "error"
         if self.loss is None or not self.is_break:
             return ""

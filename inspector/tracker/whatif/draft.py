@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from inspector.tracker.cache import Served, size_of
+from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.prompt import (
     MEDIA_BYTES,
     DigestMemo,
@@ -43,14 +43,14 @@ class Draft(NamedTuple):
     wait: float = 0
 
     @classmethod
-    def of(cls, served: Served, next_forms: Mapping[bytes, Segment]) -> "Draft":
+    def of(cls, served: CacheResult, next_forms: Mapping[bytes, Segment]) -> "Draft":
         request, nodes = served.request, served.tip.after(0)
         marks = {node.depth: seconds for node, seconds in served.markers} if request.markers_logged else {}
         if request.automatic_marker is not None or served.route.implicit:
             explicit = {node.depth for node, _ in request.head.markers} | {depth for depth, _ in request.markers}
             explicit |= {request.head.tip.depth + count for count, _ in request.history.markers}
             marks = {depth: seconds for depth, seconds in marks.items() if depth in explicit}
-        ends = served.ruler.at_each([0, *(node.offset for node in nodes)])
+        ends = served.token_map.at_each([0, *(node.offset for node in nodes)])
         items = tuple(
             Item(node.segment, node.position, end - start, marks.get(node.depth), next_forms.get(node.segment.digest))
             for node, (start, end) in zip(nodes, pairwise(ends), strict=True)

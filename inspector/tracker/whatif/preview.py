@@ -5,8 +5,8 @@ from math import floor
 
 from msgspec.structs import replace
 
-from inspector.tracker.cache import Served, replay
-from inspector.tracker.edits import Track
+from inspector.tracker.cache import CacheResult, replay
+from inspector.tracker.edits import ChangeRecord
 from inspector.tracker.prompt import Part, Request, Segment
 from inspector.tracker.verdicts import Tracker, Verdict
 from inspector.tracker.whatif.draft import Draft, Item, written
@@ -223,7 +223,7 @@ class WhatIf:
         verdict = self._tracker.observe(replace(request, pending=True))
         return replace(verdict, served=replace(verdict.served, request=replace(request, usage=None)))
 
-    def _later(self, draft: Draft) -> Served:
+    def _later(self, draft: Draft) -> CacheResult:
         """A request like this one, right after this one."""
         requests = [("", each.request()) for each in (draft, draft.changed_again())]
         return list(replay(requests, self._tracker.rules, self._memo))[-1]
@@ -231,10 +231,10 @@ class WhatIf:
 
 def _in_conversation(verdict: Verdict) -> Request:
     """Named, so that no edit can be so large as to pass for another conversation."""
-    return replace(verdict.request, lane=verdict.conversation)
+    return replace(verdict.request, subagent_id=verdict.conversation)
 
 
-def _changing(verdict: Verdict) -> list[Track]:
+def _changing(verdict: Verdict) -> list[ChangeRecord]:
     """The tools, and the system prompt, whose text changed in each of the last two requests."""
     tracks = [*verdict.tools.tools, *filter(None, [verdict.system])]
     return [track for track in tracks if track.was and track.strip(verdict.tools.request, 2) == [True, True]]

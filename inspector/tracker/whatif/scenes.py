@@ -72,7 +72,7 @@ def figures(before: Verdict, outcome: Outcome) -> dict[str, str]:
         "lost": verdict.lost_tokens,
         "shorter": outcome.saving_tokens,
         "longer": -outcome.saving_tokens,
-        "unchanged_but_lost": served.ruler.at(served.shared.offset) - served.read,
+        "unchanged_but_lost": served.token_map.at(served.shared.offset) - served.read,
     }
     dollars = {
         "cost_before": before.cost_usd,

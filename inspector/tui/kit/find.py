@@ -10,7 +10,7 @@ from textual.screen import ModalScreen
 from textual.widgets import Input
 
 from inspector.tracker.text import visible
-from inspector.tui.kit.row_list import Rows
+from inspector.tui.kit.row_list import RowList
 
 # Rows searched between two looks at the keyboard.
 _STRIDE = 200
@@ -25,7 +25,7 @@ class FindScreen(ModalScreen[None]):
         Binding("up", "search(-1)"),
     ]
 
-    def __init__(self, pane: Rows) -> None:
+    def __init__(self, pane: RowList) -> None:
         super().__init__()
         self._pane = pane
         self._input = Input(pane.sought, placeholder="text to find")

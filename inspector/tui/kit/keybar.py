@@ -4,14 +4,14 @@ from textual import events
 from textual.binding import Binding
 
 from inspector.tui.kit.spans import Line, joined, length
-from inspector.tui.kit.static_lines import Drawing
+from inspector.tui.kit.static_lines import StaticLines
 
 _GAP = "  "
 # Whoever is lost needs these, so they stay when others give way.
 _LAST = ("question_mark", "escape", "q")
 
 
-class KeyBar(Drawing):
+class KeyBar(StaticLines):
     """Shows each binding with `show=True`, the app's first. A click on one presses it."""
 
     def on_mount(self) -> None:

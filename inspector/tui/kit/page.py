@@ -13,14 +13,14 @@ from textual.worker import Worker, WorkerState
 from inspector.tracker.text import visible
 from inspector.tui.kit.find import FindScreen
 from inspector.tui.kit.keybar import KeyBar
-from inspector.tui.kit.row_list import Rows
+from inspector.tui.kit.row_list import RowList
 from inspector.tui.kit.spans import Line
-from inspector.tui.kit.themes import Paper
+from inspector.tui.kit.themes import Background
 
 LEAD_IN = 3
 
 
-class Written(NamedTuple):
+class PageContent(NamedTuple):
     lines: list[Line]
     stops: tuple[int, ...] = ()
     """The lines at which a change begins."""
@@ -28,10 +28,10 @@ class Written(NamedTuple):
     heading: tuple[Line, ...] = ()
 
 
-class Page(Rows):
+class Page(RowList):
     """The keys scroll it. Its cursor shows only on a line that was searched for."""
 
-    written = Written([[("Working…", "dim")]])
+    written = PageContent([[("Working…", "dim")]])
     _found = False
 
     @property
@@ -48,13 +48,13 @@ class Page(Rows):
     def draw(self, index: int, width: int) -> Line:
         return self.written.lines[index]
 
-    def paper(self, index: int) -> Paper:
+    def paper(self, index: int) -> Background:
         return super().paper(index) if self._found else "plain"
 
     def has_problem(self, start: int, end: int) -> bool:
         return bisect_left(self.written.stops, start) < bisect_left(self.written.stops, end)
 
-    def show(self, written: Written) -> None:
+    def show(self, written: PageContent) -> None:
         self.written, self._found, self.cursor = written, False, written.start
         self.arrive()
 
@@ -84,7 +84,7 @@ class PageScreen(Screen[None]):
         self.page = Page()
         self.page.caption = Content(visible(title))
 
-    def write(self, width: int) -> Written:
+    def write(self, width: int) -> PageContent:
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
@@ -98,7 +98,7 @@ class PageScreen(Screen[None]):
         self.run_worker(partial(self.write, self.page.line_width), group="write", exclusive=True, thread=True)
 
     def on_worker_state_changed(self, event: Worker.StateChanged) -> None:
-        if event.state is WorkerState.SUCCESS and isinstance(event.worker.result, Written):
+        if event.state is WorkerState.SUCCESS and isinstance(event.worker.result, PageContent):
             self.page.show(event.worker.result)
             self.refresh_bindings()
 

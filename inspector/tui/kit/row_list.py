@@ -13,13 +13,13 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from inspector.tui.kit.spans import Line, Span, fitted, plain, strip
-from inspector.tui.kit.themes import Paper, inks
+from inspector.tui.kit.themes import Background, inks
 
 MARGIN = 2
 WHEEL_ROWS = 3
 
 
-class Rows(Widget, can_focus=True):
+class RowList(Widget, can_focus=True):
     """It scrolls by itself: a `ScrollView` lays the whole screen out again whenever its length changes."""
 
     ALLOW_SELECT = False
@@ -37,7 +37,7 @@ class Rows(Widget, can_focus=True):
     class Moved(Message):
         """Tells the screen that the user moved the cursor."""
 
-        pane: "Rows"
+        pane: "RowList"
 
     cursor = 0
     top = 0
@@ -73,7 +73,7 @@ class Rows(Widget, can_focus=True):
         """Whether the scrollbar flags this stretch of rows."""
         return False
 
-    def paper(self, index: int) -> Paper:
+    def paper(self, index: int) -> Background:
         return "plain" if index != self.cursor else "cursor" if self.has_focus else "resting"
 
     def action_choose(self) -> None:
@@ -163,7 +163,7 @@ class Rows(Widget, can_focus=True):
     def render_line(self, y: int) -> Strip:
         width, row = self.line_width, y - self.heading_height
         index = self.top + row
-        paper: Paper = "plain"
+        paper: Background = "plain"
         line = self.heading(width)[y] if row < 0 else []
         if row >= 0 and index < self.count:
             line, paper = self.draw(index, width), self.paper(index) if self.selectable(index) else "plain"

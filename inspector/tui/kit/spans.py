@@ -11,9 +11,9 @@ from rich.text import Text
 from textual.strip import Strip
 
 from inspector.tracker.text import visible
-from inspector.tui.kit.themes import Ink
+from inspector.tui.kit.themes import TextStyle
 
-Span = tuple[str, Ink]
+Span = tuple[str, TextStyle]
 Line = list[Span]
 
 _CONSOLE = Console()
@@ -62,7 +62,7 @@ def joined(parts: Iterable[Line], separator: str = " · ") -> Line:
     return line
 
 
-def rule(label: Line, width: int, ink: Ink = "faint", stroke: str = "─") -> Line:
+def rule(label: Line, width: int, ink: TextStyle = "faint", stroke: str = "─") -> Line:
     line = clipped([(f"{stroke * 2} ", ink), *label], width)
     rest = width - length(line) - 1
     return [*line, (f" {stroke * rest}", ink)] if rest > 0 else line
@@ -74,12 +74,12 @@ def wrapped(line: Line, width: int, lead: Span = ("", "text")) -> list[Line]:
     blank: Span = " " * indent, "text"
     text = Text.assemble(*((visible(text), ink) for text, ink in line))
     return [
-        [blank if number else lead, *((part.plain[start:end], cast(Ink, ink)) for start, end, ink in part.spans)]
+        [blank if number else lead, *((part.plain[start:end], cast(TextStyle, ink)) for start, end, ink in part.spans)]
         for number, part in enumerate(text.wrap(_CONSOLE, max(width - indent, 2)))
     ]
 
 
-def strip(line: Line, width: int, styles: Mapping[Ink, Style]) -> Strip:
+def strip(line: Line, width: int, styles: Mapping[TextStyle, Style]) -> Strip:
     # Textual's cost follows the number of segments, so blanks and runs of one ink are merged.
     runs: Line = []
     for text, ink in fitted(line, width):

@@ -6,14 +6,14 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from inspector.tui.kit.spans import Line, length, strip
-from inspector.tui.kit.themes import Paper, inks
+from inspector.tui.kit.themes import Background, inks
 
 
-class Drawing(Widget):
+class StaticLines(Widget):
     """Its height comes from the stylesheet, so that new content never moves the panes around it."""
 
     ALLOW_SELECT = False
-    paper: Paper = "plain"
+    paper: Background = "plain"
 
     def lines(self, width: int) -> list[Line]:
         raise NotImplementedError
@@ -26,7 +26,7 @@ class Drawing(Widget):
         return strip(self._drawn[y] if y < len(self._drawn) else [], self.size.width, inks(self.app.theme, self.paper))
 
 
-class KeyedDrawing(Drawing):
+class KeyedDrawing(StaticLines):
     """Its keys are in the accent ink. A click on one, or on the words after it, presses it."""
 
     def on_click(self, event: events.Click) -> None:

@@ -6,8 +6,8 @@ from typing import Literal
 from rich.style import Style
 from textual.theme import Theme
 
-Ink = Literal["text", "strong", "dim", "faint", "accent", "good", "warn", "bad", "alarm", "removed", "added"]
-Paper = Literal["plain", "cursor", "resting", "marked"]
+TextStyle = Literal["text", "strong", "dim", "faint", "accent", "good", "warn", "bad", "alarm", "removed", "added"]
+Background = Literal["plain", "cursor", "resting", "marked"]
 
 
 def _theme(name: str, text: str, paper: str, accent: str, good: str, warn: str, bad: str, **shades: str) -> Theme:
@@ -64,10 +64,10 @@ THEMES = {
 
 
 @cache
-def inks(theme_name: str, paper: Paper = "plain") -> dict[Ink, Style]:
+def inks(theme_name: str, paper: Background = "plain") -> dict[TextStyle, Style]:
     theme = THEMES[theme_name]
     shades = theme.variables
-    styles: dict[Ink, Style] = {
+    styles: dict[TextStyle, Style] = {
         "text": Style(color=theme.foreground),
         "strong": Style(color=theme.foreground, bold=True),
         "dim": Style(color=shades["dim"]),

@@ -4,7 +4,7 @@ from textual.geometry import Size
 
 from inspector.tracker.reports import ChainRow, chain_rows
 from inspector.tracker.verdicts import Verdict
-from inspector.tui.kit import Drawing, Ink, KeyedDrawing, Line, Span, fitted, joined, length, spread, wrapped
+from inspector.tui.kit import KeyedDrawing, Line, Span, StaticLines, TextStyle, fitted, joined, length, spread, wrapped
 from inspector.tui.learn.lessons import WorkedStep, course
 from inspector.tui.panes import short
 from inspector.tui.whatif import meter
@@ -17,7 +17,7 @@ def title(number: int) -> Line:
     return [("learn", "accent"), (f"  {number}. {course().lessons[number - 1].title}", "strong")]
 
 
-class Heading(Drawing):
+class Heading(StaticLines):
     def __init__(self, number: int) -> None:
         super().__init__()
         self._number = number
@@ -55,7 +55,7 @@ class Card(KeyedDrawing):
             blocks.append([*wrapped(self._prose(step.question, "strong"), width), *self._laid_out(width)])
         waiting = step.question and not self.guess
         lead = "Predict with a number, then press " if waiting else "Press "
-        ink: Ink = "dim" if waiting else "text"
+        ink: TextStyle = "dim" if waiting else "text"
         return [*blocks, wrapped([(lead, ink), (step.key, "accent"), (f" to {step.action}.", ink)], width)]
 
     def _laid_out(self, width: int) -> list[Line]:
@@ -82,13 +82,13 @@ class Card(KeyedDrawing):
         onward: Line = [("Press ", "dim"), ("space", "accent"), (f" for {self.onward}.", "dim")]
         return [*blocks, wrapped(self._prose(step.result), width), wrapped(onward, width)]
 
-    def _prose(self, text: str, ink: Ink = "text") -> Line:
+    def _prose(self, text: str, ink: TextStyle = "text") -> Line:
         """What stands between asterisks is stressed."""
         stretches = self.worked.filled(text).split("*")
         return [(words, "strong" if index % 2 else ink) for index, words in enumerate(stretches)]
 
 
-class Meter(Drawing):
+class Meter(StaticLines):
     _shown: tuple[Verdict, int] | None = None
 
     def show(self, verdict: Verdict, scale: int) -> None:
@@ -99,7 +99,7 @@ class Meter(Drawing):
         return meter(*self._shown, width, stacked=self.size.height > 1) if self._shown else []
 
 
-class Hashes(Drawing):
+class Hashes(StaticLines):
     """Separate hashes beside chained keys, for the same request."""
 
     verdict: Verdict | None = None

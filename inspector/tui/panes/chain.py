@@ -9,7 +9,7 @@ from inspector.tracker.prompt import Segment
 from inspector.tracker.reports import ChainRow, chain_rows, folded
 from inspector.tracker.text import tokens
 from inspector.tracker.verdicts import Verdict
-from inspector.tui.kit import Column, Ink, Line, Paper, Rows, Span, fitted, length, rule, table
+from inspector.tui.kit import Background, Column, Line, RowList, Span, TextStyle, fitted, length, rule, table
 from inspector.tui.panes.labels import key_of, name_of, preview_of
 
 COLUMNS = (
@@ -36,7 +36,7 @@ class DiffAsked(Message):
     now: Segment | None
 
 
-class ChainPane(Rows):
+class ChainPane(RowList):
     caption = Content("Chain")
 
     def __init__(self) -> None:
@@ -105,7 +105,7 @@ class ChainPane(Rows):
     def selectable(self, index: int) -> bool:
         return bool(self.rows[index].now or self.rows[index].was)
 
-    def paper(self, index: int) -> Paper:
+    def paper(self, index: int) -> Background:
         span, selection = self._span(index), self._mark and self.selection
         if index != self.cursor and span and selection and selection[0] <= span[0] <= selection[1]:
             return "marked"
@@ -172,7 +172,7 @@ def _label(row: ChainRow, digits: int, width: int) -> Line:
     if node is None:
         label = row.label if digits + 3 + len(row.label) <= width else "not logged"
         return [*line, (f"{'?':>{digits}} {label}", "dim")]
-    ink: Ink = sign[1] if sign[1] != "dim" else "text"
+    ink: TextStyle = sign[1] if sign[1] != "dim" else "text"
     if row.folded:
         line += [(f"{'▸':>{digits}} ", "accent"), (row.label, ink)]
     else:

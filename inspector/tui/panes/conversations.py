@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
-from inspector.tui.kit import Column, Line, Rows, clipped, length, table
+from inspector.tui.kit import Column, Line, RowList, clipped, length, table
 from inspector.tui.panes.labels import ends_of, hit_rate_of, local_time, price_of, project_of, title_of
 from inspector.watch import Listing
 
@@ -41,7 +41,7 @@ def _source(listing: Listing) -> str:
     return project_of(listing.summary) or PurePath(listing.path).stem
 
 
-class ConversationsPane(Rows):
+class ConversationsPane(RowList):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "screen.choose", "open", key_display="enter"),
         Binding("escape", "screen.back", "back"),

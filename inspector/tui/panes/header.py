@@ -7,7 +7,7 @@ from textual import events
 from inspector.tracker.reports import Summary, Totals
 from inspector.tracker.text import counted, duration, money, percent
 from inspector.tracker.verdicts import Verdict
-from inspector.tui.kit import Drawing, Line, joined, length, spread
+from inspector.tui.kit import Line, StaticLines, joined, length, spread
 from inspector.tui.panes.labels import hit_rate_of, price_of
 from inspector.watch import Progressed
 
@@ -45,7 +45,7 @@ def countdown(verdict: Verdict | None, now: float) -> Line:
     return [("cache warm ", "dim"), (clock, "good"), (at_risk, "dim")]
 
 
-class Header(Drawing):
+class Header(StaticLines):
     """Set its fields, then call `redraw`."""
 
     def __init__(self, watched: str, clock: Callable[[], float]) -> None:

@@ -10,7 +10,7 @@ from textual.message import Message
 from inspector.tracker.reports import token_totals
 from inspector.tracker.text import tokens
 from inspector.tracker.verdicts import Bar, Verdict
-from inspector.tui.kit import Column, Line, Rows, Span, Table, joined, rule, table
+from inspector.tui.kit import Column, Line, RowList, Span, Table, joined, rule, table
 from inspector.tui.panes.labels import hit_rate_of, key_of, local_time, name_of, preview_of, price_of, sign_of
 from inspector.tui.panes.timeline import Timeline
 
@@ -34,8 +34,8 @@ def bar(parts: Bar, scale: int, width: int) -> Line:
     return [(stroke * count, ink) for (stroke, ink), count in zip(BAR, cells, strict=True)]
 
 
-class RequestsPane(Rows):
-    """Its screen gets `Rows.Moved` when the user selects another request."""
+class RequestsPane(RowList):
+    """Its screen gets `RowList.Moved` when the user selects another request."""
 
     caption = Content("Requests")
 

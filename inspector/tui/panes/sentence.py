@@ -2,7 +2,7 @@
 
 from inspector.tracker.text import tokens
 from inspector.tracker.verdicts import Verdict
-from inspector.tui.kit import Drawing, Line, Span, spread, wrapped
+from inspector.tui.kit import Line, Span, StaticLines, spread, wrapped
 from inspector.tui.panes.labels import diagnosis_of, sign_of
 
 _MORE: Line = [("enter for more", "accent")]
@@ -40,7 +40,7 @@ def _notes(verdict: Verdict) -> list[tuple[Span, Line]]:
     return notes
 
 
-class Sentence(Drawing):
+class Sentence(StaticLines):
     paper = "resting"
     verdict: Verdict | None = None
 

@@ -42,18 +42,18 @@ class Timeline:
             for listed in (self.breaks, self.stops):
                 del listed[bisect_left(listed, row) : bisect_left(listed, row + 1)]
         # What a request with no answer lost is a prediction, which the totals leave out too.
-        if is_break := verdict.is_break and verdict.request.counts:
+        if is_break := verdict.is_break and verdict.request.answered:
             insort(self.breaks, row)
         if is_break or verdict.is_edit:
             insort(self.stops, row)
         self.largest_prompt = max(self.largest_prompt, verdict.served.prompt)
-        if verdict.request.counts:
+        if verdict.request.answered:
             self.answered = verdict
 
     def _went_unanswered(self, prompt: Segment) -> bool:
         """A prompt is new again to the request that follows a failed one, but it has its divider."""
         last = self.rows[-1] if self.rows else None
-        sent = last.new_prompt if isinstance(last, Verdict) and not last.request.counts else None
+        sent = last.new_prompt if isinstance(last, Verdict) and not last.request.answered else None
         return sent is not None and sent.digest == prompt.digest
 
     def verdict(self, row: int) -> Verdict | None:

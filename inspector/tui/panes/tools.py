@@ -2,10 +2,10 @@
 
 from textual.content import Content
 
-from inspector.tracker.edits import STRIP_LENGTH, Track
+from inspector.tracker.edits import STRIP_LENGTH, ChangeRecord
 from inspector.tracker.text import counted, tokens
 from inspector.tracker.verdicts import Verdict, agent_of
-from inspector.tui.kit import Column, Line, Rows, joined, length, rule, table, wrapped
+from inspector.tui.kit import Column, Line, RowList, joined, length, rule, table, wrapped
 from inspector.tui.panes.chain import DiffAsked
 from inspector.tui.panes.labels import short
 
@@ -23,7 +23,7 @@ def _columns(name_width: int, changed_width: int) -> tuple[Column, ...]:
     )
 
 
-class ToolsPane(Rows):
+class ToolsPane(RowList):
     """The system prompt, the stable tools, the stable-first line, and the rest."""
 
     caption = Content("Tools")
@@ -31,7 +31,7 @@ class ToolsPane(Rows):
     def __init__(self) -> None:
         super().__init__()
         self.verdict: Verdict | None = None
-        self._rows: list[Track | Line] = []
+        self._rows: list[ChangeRecord | Line] = []
         self._columns = _columns(0, 0)
 
     def show(self, verdict: Verdict | None) -> None:
@@ -41,14 +41,14 @@ class ToolsPane(Rows):
 
     def arrive(self) -> None:
         self._rows = self._layout(self.verdict, self.line_width) if self.verdict else []
-        tracks = {index: row for index, row in enumerate(self._rows) if isinstance(row, Track)}
+        tracks = {index: row for index, row in enumerate(self._rows) if isinstance(row, ChangeRecord)}
         longest = max((len(self._label(track)) for track in tracks.values()), default=0)
         self._columns = _columns(longest, max((length(self._changed(track)) for track in tracks.values()), default=0))
         unstable = next((index for index, track in tracks.items() if not self._is_stable(track)), 0)
         self.top = unstable - self.page // 3
         self.place(unstable)
 
-    def _layout(self, verdict: Verdict, width: int) -> list[Track | Line]:
+    def _layout(self, verdict: Verdict, width: int) -> list[ChangeRecord | Line]:
         report = verdict.tools
         if not report.tools:
             return [self._in_a_line(verdict)]
@@ -63,7 +63,7 @@ class ToolsPane(Rows):
         if above and below:
             marker = can_reorder and stable and verdict.served.route.rules.kind == "marker"
             line = rule([("stable up to here" + ": marker goes here" * bool(marker), "accent")], width, "accent")
-        rows: list[Track | Line] = [*above, line, *below]
+        rows: list[ChangeRecord | Line] = [*above, line, *below]
         notes = [f"The name {name} is sent more than once." for name in report.duplicates]
         if behind := report.stable_behind:
             ahead = f"{unstable[0]} is sent ahead of {counted(behind, 'stable tool')}"
@@ -81,30 +81,30 @@ class ToolsPane(Rows):
             parts.append([("system prompt ", "dim"), *self._state(system), (f" {short(system.digest)}", "dim")])
         return [("Tools  ", "strong"), *joined(parts)]
 
-    def _is_stable(self, track: Track) -> bool:
+    def _is_stable(self, track: ChangeRecord) -> bool:
         return self.verdict is None or track.is_stable(self.verdict.tools.request, self.verdict.tools.window)
 
-    def _state(self, track: Track) -> Line:
+    def _state(self, track: ChangeRecord) -> Line:
         return [("stable", "good")] if self._is_stable(track) else [("unstable", "warn")]
 
-    def _changed(self, track: Track) -> Line:
+    def _changed(self, track: ChangeRecord) -> Line:
         """How often, and how many requests ago."""
         if self.verdict is None or (ago := self.verdict.tools.requests_since_change(track)) is None:
             return [("never", "dim")]
         return [(f"{track.changes}× ", "warn"), (f"{ago} ago" if ago else "now", "text")]
 
-    def _label(self, track: Track) -> str:
+    def _label(self, track: ChangeRecord) -> str:
         return "(system)" if self.verdict and track is self.verdict.system else track.name
 
     @property
     def unstable(self) -> int:
-        return sum(isinstance(row, Track) and not self._is_stable(row) for row in self._rows)
+        return sum(isinstance(row, ChangeRecord) and not self._is_stable(row) for row in self._rows)
 
     @property
-    def track(self) -> Track | None:
+    def track(self) -> ChangeRecord | None:
         """The one under the cursor."""
         row = self._rows[self.cursor] if self._rows else None
-        return row if isinstance(row, Track) else None
+        return row if isinstance(row, ChangeRecord) else None
 
     @property
     def heading_height(self) -> int:
@@ -115,7 +115,7 @@ class ToolsPane(Rows):
         return len(self._rows)
 
     def selectable(self, index: int) -> bool:
-        return isinstance(self._rows[index], Track)
+        return isinstance(self._rows[index], ChangeRecord)
 
     def action_choose(self) -> None:
         if (track := self.track) is not None:
@@ -126,7 +126,7 @@ class ToolsPane(Rows):
 
     def draw(self, index: int, width: int) -> Line:
         track = self._rows[index]
-        if not isinstance(track, Track):
+        if not isinstance(track, ChangeRecord):
             return track
         assert self.verdict is not None
         columns, request = table(self._columns, width), self.verdict.tools.request

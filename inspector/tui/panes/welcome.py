@@ -6,13 +6,13 @@ from pathlib import Path
 from shlex import quote
 
 from inspector.tracker.text import counted
-from inspector.tui.kit import Drawing, Line, wrapped
+from inspector.tui.kit import Line, StaticLines, wrapped
 from inspector.tui.panes.labels import home_relative
 
 WIDEST = 76
 
 
-class Welcome(Drawing):
+class Welcome(StaticLines):
     def __init__(self, paths: Sequence[Path], agents_write_here: bool) -> None:
         super().__init__()
         self._paths, self._agents_write_here = paths, agents_write_here

@@ -9,7 +9,7 @@ from textual.binding import Binding, BindingType
 from inspector.tracker.edits import Piece, word_diff
 from inspector.tracker.prompt import DigestMemo, Segment
 from inspector.tracker.text import counted
-from inspector.tui.kit import Line, PageScreen, Written, wrapped
+from inspector.tui.kit import Line, PageContent, PageScreen, wrapped
 from inspector.tui.panes import next_stop, short
 
 _BLANKS = str.maketrans({" ": "·", "\t": "→", "\n": "↵\n", "\xa0": "⍽"})
@@ -61,10 +61,10 @@ class DiffScreen(PageScreen):
         lines = [line for paragraph in self._compared[1] for line in wrapped(paragraph, width - 2)]
         return [[("Δ " if _has_change(line) else "  ", "warn"), *line] for line in lines]
 
-    def write(self, width: int) -> Written:
+    def write(self, width: int) -> PageContent:
         headline, lines = wrapped(self.headline(), width), self.body(width)
         stops = stops_of(lines)
-        return Written(lines, stops, stops[0] if stops else 0, (*headline, []))
+        return PageContent(lines, stops, stops[0] if stops else 0, (*headline, []))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "change" or len(self.page.written.stops) > 1

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from inspector.tui.kit import Line, PageScreen, Span, Written, fitted, rule, wrapped
+from inspector.tui.kit import Line, PageContent, PageScreen, Span, fitted, rule, wrapped
 from inspector.tui.panes import BAR
 
 KEYS = {
@@ -70,14 +70,14 @@ class HelpScreen(PageScreen):
     def __init__(self) -> None:
         super().__init__("Help")
 
-    def write(self, width: int) -> Written:
+    def write(self, width: int) -> PageContent:
         column = (width - 4) // 2 if width >= TWO_COLUMNS else width
         left = _section("Keys", [((key, "accent"), does) for key, does in KEYS.items()], column, 10)
         left += _section("Words", [((word, "strong"), means) for word, means in WORDS.items()], column, 10)
         right = [line for title, signs in SIGNS.items() for line in _section(title, signs, column, 7)]
         if column == width:
-            return Written(left + right)
-        return Written([[*fitted(a or [], column + 4), *(b or [])] for a, b in zip_longest(left, right)])
+            return PageContent(left + right)
+        return PageContent([[*fitted(a or [], column + 4), *(b or [])] for a, b in zip_longest(left, right)])
 
 
 def _section(title: str, entries: list[tuple[Span, str]], width: int, indent: int) -> list[Line]:

@@ -10,7 +10,7 @@ from textual.widget import Widget
 
 from inspector.tracker.reports import Occurrence
 from inspector.tracker.text import visible
-from inspector.tui.kit import KeyBar, Rows
+from inspector.tui.kit import KeyBar, RowList
 from inspector.tui.panes import (
     ConversationsPane,
     Details,
@@ -129,7 +129,7 @@ class MainScreen(Screen[None]):
             self.sentence.show(verdict)
             self.details.show(verdict)
 
-    def on_rows_moved(self, event: Rows.Moved) -> None:
+    def on_row_list_moved(self, event: RowList.Moved) -> None:
         # The pane is asked where its cursor is now, so that a run of keys costs one chain and not one for each.
         if event.pane is not self.conversations:
             self.following.moved(self.conversation, event.pane is self.requests and self.requests.at_tail)
@@ -176,7 +176,7 @@ class MainScreen(Screen[None]):
         else:
             self.requests.jump(row)
 
-    def _focus_on(self, pane: Rows, whole_list: bool = False) -> None:
+    def _focus_on(self, pane: RowList, whole_list: bool = False) -> None:
         self.set_class(whole_list, "-listing")
         if pane.parent is self.details:
             self.details.turn_to(pane)
@@ -184,7 +184,7 @@ class MainScreen(Screen[None]):
 
     def action_pane(self, step: int) -> None:
         beside = self.has_class("-several") and self.has_class("-wide")
-        panes: list[Rows] = [self.conversations] * beside
+        panes: list[RowList] = [self.conversations] * beside
         panes += [pane for pane in (self.requests, self.details.chain, self.details.tools) if pane.can_focus]
         here = next((index for index, pane in enumerate(panes) if pane is self.focused), -1)
         self._focus_on(panes[(here + step) % len(panes)])
@@ -202,7 +202,7 @@ class MainScreen(Screen[None]):
         self.details.turn()
 
     def action_choose(self) -> None:
-        if isinstance(self.focused, Rows):
+        if isinstance(self.focused, RowList):
             self.focused.action_choose()
 
     def on_requests_pane_chosen(self, event: RequestsPane.Chosen) -> None:
@@ -235,7 +235,7 @@ class MainScreen(Screen[None]):
     def action_find(self) -> None:
         from inspector.tui.kit import FindScreen
 
-        self.app.push_screen(FindScreen(self.focused if isinstance(self.focused, Rows) else self.requests))
+        self.app.push_screen(FindScreen(self.focused if isinstance(self.focused, RowList) else self.requests))
 
     def action_help(self) -> None:
         from inspector.tui.screens.help import HelpScreen

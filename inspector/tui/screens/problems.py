@@ -6,7 +6,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from inspector.tracker.text import counted
-from inspector.tui.kit import Line, PageScreen, Written, wrapped
+from inspector.tui.kit import Line, PageContent, PageScreen, wrapped
 from inspector.tui.panes import home_relative
 from inspector.watch import Damaged
 
@@ -24,7 +24,7 @@ class ProblemsScreen(PageScreen):
         super().__init__(in_brief(damaged, notices) or "No damaged lines")
         self._damaged, self._notices = damaged, notices
 
-    def write(self, width: int) -> Written:
+    def write(self, width: int) -> PageContent:
         problems, unlisted = self._damaged.problems, self._damaged.count - len(self._damaged.problems)
         lines = [line for notice in self._notices for line in wrapped([(notice, "text")], width, ("! ", "warn"))]
         for path, number, reason in problems:
@@ -32,4 +32,4 @@ class ProblemsScreen(PageScreen):
             lines += wrapped([(f"{place}  ", "text"), (reason, "warn")], width, ("! ", "warn"))
         closing = "These were skipped, and the rest was read." if problems else "Every line was read."
         ending: Line = [(f"And {unlisted:,} more. " * bool(unlisted) + closing, "dim")]
-        return Written([*lines, [], *wrapped(ending, width)])
+        return PageContent([*lines, [], *wrapped(ending, width)])

@@ -4,7 +4,7 @@ from inspector.tracker.prompt import DigestMemo
 from inspector.tracker.reports import boundary_label
 from inspector.tracker.text import duration, money, tokens
 from inspector.tracker.verdicts import Verdict
-from inspector.tui.kit import Line, Written, rule, wrapped
+from inspector.tui.kit import Line, PageContent, rule, wrapped
 from inspector.tui.panes import diagnosis_of, explained, home_relative, local_time, price_of, quotes_provider
 from inspector.tui.screens.diff import DiffScreen, stops_of
 
@@ -18,14 +18,14 @@ class RequestScreen(DiffScreen):
         super().__init__(f"Request #{verdict.number}", was, now, memo)
         self._verdict, self._has_diff = verdict, bool(was or now)
 
-    def write(self, width: int) -> Written:
+    def write(self, width: int) -> PageContent:
         lines = [*explained(self._verdict, width), []]
         for name, fact in _facts(self._verdict).items():
             lines += wrapped([(fact, "text")], width, (f"{name:>9}  ", "dim")) if fact else []
         if self._has_diff:
             title: Line = [(f"the edit at {self._verdict.at}", "warn")]
             lines += [[], rule(title, width), *wrapped(self.headline(), width), [], *self.body(width)]
-        return Written(lines, stops_of(lines))
+        return PageContent(lines, stops_of(lines))
 
 
 def _facts(verdict: Verdict) -> dict[str, str]:

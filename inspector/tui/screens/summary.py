@@ -18,7 +18,7 @@ from inspector.tracker.reports import (
     weight,
 )
 from inspector.tracker.text import counted, duration, money, tokens
-from inspector.tui.kit import Line, PageScreen, Written, fitted, joined, length, rule, spread, wrapped
+from inspector.tui.kit import Line, PageContent, PageScreen, fitted, joined, length, rule, spread, wrapped
 from inspector.tui.panes import OpenedLog, health, hit_chart, price_of
 
 SHARE_CELLS = 10
@@ -56,7 +56,7 @@ class SummaryScreen(PageScreen):
             summariser.add(verdict)
         return overview([summariser.summary(self._conversation, advise=True)])
 
-    def write(self, width: int) -> Written:
+    def write(self, width: int) -> PageContent:
         width, everything = min(width, WIDEST), self._everything
         view = overview(self._listed) if everything else self._own
         title = f"All {counted(view.conversations, 'conversation')}" if everything else self._heading
@@ -73,7 +73,7 @@ class SummaryScreen(PageScreen):
             lines += _section("Advice, measured by replay", width)
             lines += [line for advice in view.advice for line in _advice(advice, width)]
         self._findings = view.findings
-        return Written(lines)
+        return PageContent(lines)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "go":

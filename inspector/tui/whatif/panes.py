@@ -8,10 +8,10 @@ from textual.binding import Binding
 from inspector.tracker.text import money, tokens
 from inspector.tracker.verdicts import Bar, Verdict
 from inspector.tracker.whatif import Outcome
-from inspector.tui.kit import Drawing, Ink, KeyedDrawing, Line, Span, joined, length, spread, wrapped
+from inspector.tui.kit import KeyedDrawing, Line, Span, StaticLines, TextStyle, joined, length, spread, wrapped
 from inspector.tui.panes import BAR, bar
 
-_PAYBACK_INKS: dict[float | None, Ink] = {None: "dim", 0: "good", inf: "warn"}
+_PAYBACK_INKS: dict[float | None, TextStyle] = {None: "dim", 0: "good", inf: "warn"}
 _LABEL = 11
 _ROOMY = 7
 # Room for this much is kept, so that the bar's scale holds still from one edit to the next.
@@ -36,7 +36,7 @@ def meter(verdict: Verdict, scale: int, width: int, stacked: bool) -> list[Line]
     return [drawn, legend] if stacked else [spread(drawn, legend, width)]
 
 
-class Trail(Drawing):
+class Trail(StaticLines):
     """The top line: which request, and the edits so far."""
 
     def __init__(self, title: Line) -> None:
@@ -67,7 +67,7 @@ class EditKeys(KeyedDrawing):
         return [joined(row, "  ") for row in ([hints] if self.size.height < 2 else [hints[:half], hints[half:]])]
 
 
-class Ledger(Drawing):
+class Ledger(StaticLines):
     """The edited request's sentence and bar, then its cost now, later and in the end."""
 
     _outcome: Outcome | None = None

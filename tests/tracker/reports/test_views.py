@@ -3,7 +3,7 @@ import random
 import pytest
 
 from inspector.tracker import Tracker
-from inspector.tracker.cache.token_map import Ruler
+from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.edits.word_diff import word_diff
 from inspector.tracker.reports.chain_rows import chain_rows, folded
 from inspector.tracker.text import figures
@@ -56,10 +56,14 @@ def test_a_diff_is_by_whole_words():
 
 
 def test_ruler_is_exact_at_pins_and_linear_between():
-    ruler = Ruler(None, 0, 0, True, 4).pin(1000, 100).pin(2000, 600)
+    token_map = TokenMap(None, 0, 0, True, 4).with_count(1000, 100).with_count(2000, 600)
     offsets = [0, 500, 1000, 1500, 2000, 2400]
-    assert ruler.at_each(offsets) == [ruler.at(offset) for offset in offsets] == [0, 50, 100, 350, 600, 700]
-    assert (ruler.offset_of(350), ruler.cut(1500).at(1900), ruler.corrected(500, 80).at(750)) == (1500, 450, 90)
+    assert token_map.at_each(offsets) == [token_map.at(offset) for offset in offsets] == [0, 50, 100, 350, 600, 700]
+    assert (token_map.offset_of(350), token_map.truncated(1500).at(1900), token_map.corrected(500, 80).at(750)) == (
+        1500,
+        450,
+        90,
+    )
 
 
 @pytest.mark.parametrize(

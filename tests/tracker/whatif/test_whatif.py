@@ -212,7 +212,7 @@ def test_stable_first_saves_while_a_tool_keeps_changing():
     preview = WhatIf(*played([body(messages[: 2 * i + 1], tools=tools[i]) for i in range(5)]))
     assert preview.move_tool(0).saving_usd == 0
     outcome = preview.move_marker(1)
-    assert outcome.spared_tokens == outcome.verdict.served.ruler.at(outcome.verdict.served.tip.up_to(2).offset)
+    assert outcome.spared_tokens == outcome.verdict.served.token_map.at(outcome.verdict.served.tip.up_to(2).offset)
     assert outcome.later.endswith("if status keeps changing")
     assert outcome.payback <= 1
 

@@ -64,7 +64,7 @@ class ExactRequests:
             params.model or "",
             settings=settings_of(anthropic.settings(params) | {"betas": ",".join(params.betas or ()) or None}),
             pending=True,
-            method="exact",
+            rebuilt_by="exact",
             automatic_marker=next((seconds for at, seconds in marks if len(at) < 2), automatic),
             markers=tuple(
                 (head.tip.depth + _depth(history, at), seconds) for at, seconds in marks if at[:1] == ["messages"]

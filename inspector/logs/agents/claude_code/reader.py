@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from inspector.logs.agents.claude_code import segments
 from inspector.logs.agents.claude_code.api_requests import ExactRequests, logs_requests
 from inspector.logs.agents.claude_code.context import Lane, Step
-from inspector.logs.agents.claude_code.record_tree import Tree
+from inspector.logs.agents.claude_code.record_tree import RecordTree
 from inspector.logs.agents.claude_code.records import (
     ApiRequest,
     Blob,
@@ -33,7 +33,7 @@ _LOCAL_NOTICE = "<synthetic>"
 class TranscriptReader:
     def __init__(self, memo: DigestMemo) -> None:
         self._memo = memo
-        self._tree = Tree()
+        self._tree = RecordTree()
         self._threads = Threads(memo)
         self._exact = ExactRequests(memo)
         self._exact_files: set[str] = set()

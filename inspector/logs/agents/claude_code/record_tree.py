@@ -14,7 +14,7 @@ _TRAILING = frozenset({"progress", "api_error", "stop_hook_summary", "turn_durat
 _UNCACHED_TAIL = 130
 
 
-class Tree:
+class RecordTree:
     """The records of all the files of a log. A `uuid` names the same record in each of them."""
 
     def __init__(self) -> None:

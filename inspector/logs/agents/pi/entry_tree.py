@@ -13,7 +13,7 @@ from inspector.logs.base import times
 from inspector.tracker.prompt import DigestMemo, Message
 
 
-class Tree:
+class EntryTree:
     def __init__(self, memo: DigestMemo) -> None:
         self.context = Context(memo)
         self._memo = memo

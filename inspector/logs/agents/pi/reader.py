@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from inspector.logs.agents.pi import records
 from inspector.logs.agents.pi.context import Entry
-from inspector.logs.agents.pi.entry_tree import Tree
+from inspector.logs.agents.pi.entry_tree import EntryTree
 from inspector.logs.agents.pi.lineage import SessionFile, session_file
 from inspector.logs.agents.pi.prompt import notice_of, placement_of
 from inspector.logs.agents.pi.records import Delegated, Record, Said
@@ -34,7 +34,7 @@ _KEEP_ALIVE = "cache_warm"
 
 class Session:
     def __init__(self, memo: DigestMemo, thread: Thread) -> None:
-        self.thread, self.tree = thread, Tree(memo)
+        self.thread, self.tree = thread, EntryTree(memo)
         self.model = ""
         self.warmed_at: float | None = None
         self.announced: Entry | None = None
@@ -137,7 +137,7 @@ class PiReader:
             recorded_edit="compaction" if compacted else None,
             warmed_at=session.warmed_at,
         )
-        if request.counts:
+        if request.answered:
             session.announced, session.warmed_at = sent.compaction or session.announced, None
         return [request]
 
