@@ -117,7 +117,7 @@ def test_a_mistake_is_exit_2_with_its_cause(provider, arguments, message):
 def test_a_signal_that_lands_on_another_thread_ends_the_wait():
     code = """
 import signal, threading
-from inspector.record.process import Supervisor
+from inspector.record.proxy.process import Supervisor
 with Supervisor() as supervisor:
     threading.Thread(target=lambda: signal.pthread_kill(threading.get_ident(), signal.SIGTERM)).start()
     supervisor.wait_for_signal()

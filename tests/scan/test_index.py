@@ -68,9 +68,7 @@ def test_linked_files_are_identified_again_when_another_comes_beside_them(capsys
 
 
 def test_a_warm_report_does_not_load_the_prices(capsys, logs):
-    script = (
-        "import sys; from inspector.watch import tree; from inspector.cli import main; file_tree.CLOCK_TICK_NS = -1;"
-    )
+    script = "import sys; from inspector.scan import file_tree; from inspector.cli import main; file_tree.CLOCK_TICK_NS = -1;"
     script += "main(sys.argv[1:]); sys.exit('genai_prices' in sys.modules)"
     command = [sys.executable, "-c", script, "report", logs]
     assert [subprocess.run(command, capture_output=True).returncode for _ in range(2)] == [1, 0]

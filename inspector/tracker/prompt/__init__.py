@@ -4,6 +4,7 @@ A key depends on content alone and never changes between releases. Histories and
 requests share, so a request costs only its new segments.
 """
 
+from inspector.tracker.prompt.agent_events import AgentEvent
 from inspector.tracker.prompt.builder import (
     MEDIA_BYTES,
     Json,
@@ -18,8 +19,9 @@ from inspector.tracker.prompt.chain import ROOT, KeyChain, Node, valid_prefix
 from inspector.tracker.prompt.head import NOT_LOGGED, RECENT_HEADS, Head, StablePrefix
 from inspector.tracker.prompt.history import AppendOnlyLog, History
 from inspector.tracker.prompt.memo import PREVIEW_BYTES, DigestMemo, Parse
-from inspector.tracker.prompt.request import Diagnosis, Request, Settings, Source, Thread, Usage
+from inspector.tracker.prompt.request import Request, Settings, Source, Thread
 from inspector.tracker.prompt.segments import CITATIONS, IMAGES, Marker, Message, Origin, Part, Place, Segment
+from inspector.tracker.prompt.usage import Diagnosis, Usage
 
 __all__ = [
     "CITATIONS",
@@ -29,6 +31,7 @@ __all__ = [
     "PREVIEW_BYTES",
     "RECENT_HEADS",
     "ROOT",
+    "AgentEvent",
     "AppendOnlyLog",
     "Diagnosis",
     "DigestMemo",

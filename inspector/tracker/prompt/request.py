@@ -1,35 +1,16 @@
 """One model call, as every API and log format is turned into it."""
 
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from msgspec import Struct
 
+from inspector.tracker.prompt.agent_events import AgentEvent
 from inspector.tracker.prompt.head import Head
 from inspector.tracker.prompt.history import History
 from inspector.tracker.prompt.segments import Segment
+from inspector.tracker.prompt.usage import Diagnosis, Usage
 
 Settings = tuple[tuple[str, str], ...]
-
-
-class Usage(Struct, frozen=True, gc=False):
-    """What the provider reported. None is "not reported", which is not zero."""
-
-    prompt: int
-    """The whole prompt, cached tokens included."""
-    read: int | None = None
-    write: int | None = None
-    long_write: int = 0
-    """The part of `write` with the longer lifetime."""
-    summed: bool = False
-    """The counts add up several passes of a server-side tool loop, so they measure no prefix."""
-    prefill_seconds: float | None = None
-
-
-class Diagnosis(NamedTuple):
-    """The provider's own reason for a miss."""
-
-    reason: str
-    tokens: int | None = None
 
 
 class Source(Struct, frozen=True, order=True, array_like=True, gc=False):
@@ -49,9 +30,13 @@ class Thread(Struct, frozen=True, gc=False):
     """The thread whose subagent or side call this is."""
     forked_from: str | None = None
     """The thread whose latest request this one's first follows."""
+    version: str = ""
+    """Of the agent's program, where the log names it."""
 
 
 class Request(Struct, frozen=True, eq=False):
+    """One model call: what was sent, when and by whom, and what the provider reported."""
+
     head: Head
     history: History
     model: str = ""
@@ -96,6 +81,8 @@ class Request(Struct, frozen=True, eq=False):
     """The response is an error with no usage, whatever its status."""
     rebuilt_by: str = ""
     """How a reader rebuilt it. Two methods spell one history differently, so their chains are not compared."""
+    events: tuple[AgentEvent, ...] = ()
+    """What the agent recorded since the previous request."""
 
     @property
     def failed(self) -> bool:

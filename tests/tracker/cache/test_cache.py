@@ -5,9 +5,9 @@ import random
 import pytest
 
 from inspector.tracker import InvalidRules, MessageBuilder, RuleBook, Tracker
+from inspector.tracker.prompt import Request, Thread, Usage
 from inspector.tracker.prompt.head import NOT_LOGGED
 from inspector.tracker.prompt.history import History
-from inspector.tracker.prompt.request import Request, Thread, Usage
 from tests.builders import ANTHROPIC, MARK, START, body, prose, said, text, tool, tool_turn, usage
 
 HOUR = MARK | {"ttl": "1h"}

@@ -6,10 +6,10 @@ import pytest
 from msgspec.structs import replace
 
 from inspector.tracker import ImpossibleEdit, Tracker, WhatIf
+from inspector.tracker.prompt import Request, Thread, Usage
 from inspector.tracker.prompt.builder import MessageBuilder
 from inspector.tracker.prompt.head import NOT_LOGGED
 from inspector.tracker.prompt.history import History
-from inspector.tracker.prompt.request import Request, Thread, Usage
 from inspector.tracker.whatif.preview import INSERTED, PROMPT, PRUNED, REPLY, SUMMARY
 from tests.builders import MARK, START, body, prose, said, text, tool, tool_turn, usage
 from tests.sample_providers import Anthropic, LocalServer, OpenAI
