@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inspector.tracker.cache.rules import Rules, model_name
+from inspector.tracker.prompt import Usage
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo
@@ -15,7 +16,7 @@ _PERIOD = 1800
 # The tracker has no clock, so a request without a time gets the latest listed price.
 _LATEST = datetime(2100, 1, 1, 12, tzinfo=UTC).timestamp()
 _PROVIDERS = {"claude": "anthropic", "gpt": "openai", "gpt-breakpoints": "openai", "gemini": "google", "nova": "aws"}
-_FIELDS = ("input_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok")
+_FIELDS = ("input_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok", "output_mtok")
 
 
 class Rates(NamedTuple):
@@ -25,6 +26,7 @@ class Rates(NamedTuple):
     read: float
     write: float
     long_write: float
+    output: float | None = None
 
     def cost(self, prompt: int, read: int, write: int, long_write: int) -> float:
         plain = max(prompt - read - write, 0)
@@ -52,6 +54,27 @@ class PriceList:
             tiers = self._periods[period] = self._tiers(period * _PERIOD)
         return None if tiers is None else tiers[1][bisect_left(tiers[0], prompt)]
 
+    def output_cost(self, usage: Usage | None, time: float | None) -> float | None:
+        """Of the reply and of every extra pass's output. None without a count or a price."""
+        if usage is None or usage.output is None:
+            return None
+        rates = self.rates(time, usage.prompt)
+        if rates is None or rates.output is None:
+            return None
+        extra = (self._of_model(model).output_cost(each, time) for model, each in usage.extra_passes)
+        return usage.output * rates.output + sum(filter(None, extra))
+
+    def extra_input_cost(self, usage: Usage, time: float | None) -> float:
+        """Of the input of the passes that the usage's own counts leave out."""
+        cost = 0.0
+        for model, each in usage.extra_passes:
+            if rates := self._of_model(model).rates(time, each.prompt):
+                cost += rates.cost(each.prompt, each.read or 0, each.write or 0, each.long_write)
+        return cost
+
+    def _of_model(self, model: str) -> "PriceList":
+        return PriceList(model, self._name[1], self._rules, fast=False) if model else self
+
     def _tiers(self, time: float) -> tuple[list[int], list[Rates]] | None:
         if self._rules.prices:
             return [], [Rates(*(price / 1e6 for price in self._rules.prices))]
@@ -78,11 +101,13 @@ def _tiered(prices: tuple[_Steps, ...], long_multiple: float | None, claude: boo
     starts = sorted({start for steps in prices for start, _ in steps})
     tiers = []
     for above in starts:
-        plain, read, write, long = ([value for start, value in steps if start <= above][-1:] for steps in prices)
+        plain, read, write, long, output = (
+            [value for start, value in steps if start <= above][-1:] for steps in prices
+        )
         # Gateways' lists often lack Claude's 1-hour rate, which is twice the input's on every model.
         multiple = long_multiple or (2.0 if claude and not long else None)
         long = [plain[0] * multiple] if multiple else long or write or plain
-        tiers.append(Rates(plain[0], (read or plain)[0], (write or plain)[0], long[0]))
+        tiers.append(Rates(plain[0], (read or plain)[0], (write or plain)[0], long[0], *output))
     return starts[1:], tiers
 
 

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 from ipaddress import ip_address
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 from urllib.parse import urlsplit
 
 import msgspec
@@ -35,6 +35,7 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     keyed: bool = False
     step: int = 1
     local_step: int = 1
+    rounding: int | None = None
     phase: int = 0
     held_back: int = 0
     whole_requests: bool = False
@@ -47,7 +48,8 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     message_settings: tuple[str, ...] = ()
     default_effort: str = ""
     long_write_multiple: float | None = None
-    prices: tuple[float, float, float, float] | None = None
+    prices: Annotated[tuple[float, ...], msgspec.Meta(min_length=4, max_length=5)] | None = None
+    """Dollars a million tokens: input, read, write, long write and, optionally, output."""
 
     def __post_init__(self) -> None:
         if min(self.step, self.local_step, self.bytes_per_token) <= 0:

@@ -2,8 +2,21 @@
 
 from typing import Any
 
+from msgspec import ValidationError, convert
+
+from inspector.tracker.dialects.anthropic_usage import AnthropicUsage
 from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, pieces
-from inspector.tracker.prompt import Diagnosis, DigestMemo, Json, Message, MessageBuilder, Usage, system_block, tool
+from inspector.tracker.prompt import (
+    Diagnosis,
+    DigestMemo,
+    Json,
+    MalformedRequest,
+    Message,
+    MessageBuilder,
+    Usage,
+    system_block,
+    tool,
+)
 
 
 def message(memo: DigestMemo, value: Any) -> Message:
@@ -47,14 +60,12 @@ def lay_out(body: Body) -> Layout:
     )
 
 
-def usage(reported: Json, response: Json) -> Usage:
-    read, write = count(reported, "cache_read_input_tokens"), count(reported, "cache_creation_input_tokens")
-    prompt = (count(reported, "input_tokens") or 0) + (read or 0) + (write or 0)
-    long_write = count(reported.get("cache_creation"), "ephemeral_1h_input_tokens") or 0
-    passes = sum(field(item, "type") == "message" for item in reported.get("iterations") or ())
+def usage(reported: Json, response: Json) -> Usage | None:
     server_tools = any(field(block, "type") == "server_tool_use" for block in response.get("content") or ())
-    summed = passes > 1 or server_tools or any((reported.get("server_tool_use") or {}).values())
-    return Usage(prompt, read, write, long_write, summed)
+    try:
+        return convert(reported, AnthropicUsage, strict=False).usage(server_tools)
+    except ValidationError as error:
+        raise MalformedRequest(f"a usage field is not a token count: {error}") from error
 
 
 def diagnosis(response: Json) -> Diagnosis | None:

@@ -9,6 +9,8 @@ from msgspec.json import Decoder, encode
 from inspector.tracker.prompt import Json, MalformedRequest, Parse, Usage
 
 Pieces = Sequence[Raw | bytes]
+# Far above any real count, and low enough for sums to stay exact as floats.
+MOST_TOKENS = 10**12
 _ABSENT = Raw()
 _split = Decoder(list[Raw]).decode
 
@@ -93,7 +95,7 @@ class Dialect(NamedTuple):
     lay_out: Callable[[Body], Layout]
     usage_key: str
     """The field that tells this API's usage from the others', since gateways mix them."""
-    usage: Callable[[Json, Json], Usage]
+    usage: Callable[[Json, Json], Usage | None]
     """Given the usage object and the whole response."""
     reply: Callable[[Json], list[Any] | None] = lambda response: None
     """The messages that a response adds to a history kept by the server."""
@@ -113,10 +115,16 @@ def count(holder: Any, *keys: str) -> int | None:
     """The first of these token counts that is reported."""
     for key in keys:
         if isinstance(holder, dict) and (value := holder.get(key)) is not None:
-            if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e12:
+            if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < MOST_TOKENS:
                 raise MalformedRequest(f"usage field {key} is not a token count")
             return int(value)
     return None
+
+
+def total(*counts: int | None) -> int | None:
+    """The sum of those that are reported, or None if none is."""
+    reported = [each for each in counts if each is not None]
+    return sum(reported) if reported else None
 
 
 def field(holder: Any, key: str) -> Any:

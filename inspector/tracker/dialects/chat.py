@@ -93,7 +93,13 @@ def usage(reported: Json, response: Json) -> Usage:
         write = count(reported, "cache_creation_input_tokens")
     milliseconds = field(timings, "prompt_ms")
     seconds = milliseconds / 1000 if isinstance(milliseconds, int | float) and 0 <= milliseconds < 1e10 else None
-    return Usage(count(reported, "prompt_tokens") or 0, read, write, prefill_seconds=seconds)
+    return Usage(
+        count(reported, "prompt_tokens") or 0,
+        read,
+        write,
+        prefill_seconds=seconds,
+        output=count(reported, "completion_tokens"),
+    )
 
 
 DIALECT = Dialect(lambda body, path: body.messages is not None, lay_out, "prompt_tokens", usage)

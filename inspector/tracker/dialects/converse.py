@@ -59,7 +59,8 @@ def usage(reported: Json, response: Json) -> Usage:
     write = count(reported, "cacheWriteInputTokens", "cacheWriteInputTokenCount")
     details = reported.get("cacheDetails") or ()
     long_write = sum(count(tier, "inputTokens") or 0 for tier in details if field(tier, "ttl") == "1h")
-    return Usage((count(reported, "inputTokens") or 0) + (read or 0) + (write or 0), read, write, long_write)
+    prompt = (count(reported, "inputTokens") or 0) + (read or 0) + (write or 0)
+    return Usage(prompt, read, write, long_write, output=count(reported, "outputTokens"))
 
 
 def recognises(body: Body, path: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.json import encode
 
-from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, listed, pieces
+from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, listed, pieces, total
 from inspector.tracker.prompt import DigestMemo, Json, Message, MessageBuilder, Usage, unlogged
 
 
@@ -71,7 +71,9 @@ def lay_out(body: Body) -> Layout:
 def usage(reported: Json, response: Json) -> Usage:
     # Protocol buffers leave a zero out, so here an absent count is one.
     read = count(reported, "cachedContentTokenCount", "cached_content_token_count") or 0
-    return Usage(count(reported, "promptTokenCount", "prompt_token_count") or 0, read)
+    reply = count(reported, "candidatesTokenCount", "candidates_token_count")
+    thoughts = count(reported, "thoughtsTokenCount", "thoughts_token_count")
+    return Usage(count(reported, "promptTokenCount", "prompt_token_count") or 0, read, output=total(reply, thoughts))
 
 
 DIALECT = Dialect(lambda body, path: body.contents is not None, lay_out, "promptTokenCount", usage)

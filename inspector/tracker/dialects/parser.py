@@ -47,6 +47,9 @@ class Exchange(Struct, gc=False):
     first_byte: float = 0
     source: Source | None = None
     pending: bool = False
+    markers_logged: bool = True
+    provider: str = ""
+    """As the log names it, where it gives no URL."""
 
 
 class _Stored(NamedTuple):
@@ -81,7 +84,7 @@ def usage_of(response: Json, dialect: Dialect) -> Usage | None:
     shaped = (each for each in DIALECTS if each.usage_key in reported and each is not anthropic.DIALECT)
     messages_shaped = "input_tokens" in reported and dialect is not responses.DIALECT
     usage = next(shaped, anthropic.DIALECT if messages_shaped else dialect).usage(reported, response)
-    return usage if usage.prompt else None
+    return usage if usage and usage.prompt else None
 
 
 class BodyParser:
@@ -124,12 +127,12 @@ class BodyParser:
             usage=usage_of(response, dialect),
             id=_text(response.get("id") or response.get("responseId")) or None,
             source=exchange.source,
-            markers_logged=parent is not None or not layout.inherits_head,
+            markers_logged=exchange.markers_logged and (parent is not None or not layout.inherits_head),
             settings=settings,
             status=int(status) if status.isdecimal() else None,
             pending=exchange.pending,
             host=host,
-            provider=_text(response.get("provider")),
+            provider=_text(response.get("provider")) or exchange.provider,
             session=exchange.session or _session(body, headers),
             subagent_id=_text(headers.get("thread-id"))
             if headers.get("thread-id") != headers.get("session-id")

@@ -3,11 +3,16 @@
 from typing import Any
 
 from inspector.tracker.dialects import chat
-from inspector.tracker.dialects.body import Body, Dialect, Layout, Pieces, count, field, listed, pieces
+from inspector.tracker.dialects.body import Body, Dialect, Layout, Pieces, count, field, listed, pieces, total
 from inspector.tracker.prompt import Diagnosis, DigestMemo, Json, Message, MessageBuilder, Usage, system_block, tool
 
 _BOOKKEEPING = frozenset({"id", "status", "internal_chat_message_metadata_passthrough"})
-_HOSTED_CALLS = frozenset({"web_search_call", "file_search_call", "code_interpreter_call", "mcp_call"})
+_HOSTED_CALLS = ("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call", "mcp_call")
+
+
+def is_hosted_call(kind: object, execution: object = None) -> bool:
+    """Whether the provider ran an output item of this `type` and `execution`, and so read the prompt again."""
+    return kind in _HOSTED_CALLS or (kind == "tool_search_call" and execution != "client")
 
 
 def item(memo: DigestMemo, value: Any) -> Message:
@@ -65,7 +70,10 @@ def usage(reported: Json, response: Json) -> Usage:
         read=count(details, "cached_tokens") if details else count(reported, "total_cached_tokens"),
         write=count(details, "cache_write_tokens"),
         long_write=count(field(details, "cache_write_tokens_details"), "ttl_12h_tokens") or 0,
-        summed=any(field(output, "type") in _HOSTED_CALLS for output in response.get("output") or ()),
+        summed=any(
+            is_hosted_call(field(each, "type"), field(each, "execution")) for each in response.get("output") or ()
+        ),
+        output=total(count(reported, "output_tokens", "total_output_tokens"), count(reported, "total_thought_tokens")),
     )
 
 

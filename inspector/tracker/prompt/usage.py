@@ -19,6 +19,8 @@ class Usage(Struct, frozen=True, gc=False):
     prefill_seconds: float | None = None
     output: int | None = None
     """The reply's tokens, reasoning included."""
+    extra_passes: tuple[tuple[str, "Usage"], ...] = ()
+    """Passes that are billed beside these counts, such as an advisor's, each with its model if that is another."""
 
 
 class Diagnosis(NamedTuple):
