@@ -1,29 +1,56 @@
-"""What the watcher tells the screen. Events are frozen, and are posted from the watcher's thread."""
+"""What the watcher tells the screen. Events are frozen, and are posted from the watcher's thread.
 
-from collections.abc import Callable
+A conversation is named by its log and its id together, since two logs may use the same id.
+"""
+
+from collections.abc import Callable, Mapping
 
 from msgspec import Struct
 
 from inspector.logs.base import Problem
+from inspector.tracker.cache import RuleBook
+from inspector.tracker.prompt import DigestMemo, Segment
 from inspector.tracker.reports import Summary
 from inspector.tracker.verdicts import Tracker, Verdict
 
 
 class Listing(Struct, frozen=True):
-    """One row of the conversation list."""
+    """One conversation of one log."""
 
     summary: Summary
     title: str
     """Logged text, not yet made visible. It may be empty until it has been fetched from the log."""
     path: str
 
+    @property
+    def log(self) -> str:
+        return self.path
+
 
 class Listed(Struct, frozen=True):
-    """The whole list, newest first, each subagent right after its parent."""
+    """The logs whose conversations have changed, in no order."""
 
     listings: tuple[Listing, ...]
     files: int
-    """Logs found, also those that hold no request yet."""
+    changed: Mapping[str, tuple[Listing, ...]] = {}
+    """Each entry replaces all earlier listings of its log. A log that is gone has none."""
+
+    @property
+    def found(self) -> int:
+        """How many logs there are, with those that hold no request yet."""
+        return self.files
+
+
+class TrackerSetup(Struct, frozen=True):
+    """What it takes to judge a log's requests again, away from the tracker that follows it."""
+
+    rules: RuleBook
+    window: int
+    load_text: Callable[[Segment], str | None]
+    """Any thread may call it."""
+
+    def new_tracker(self) -> Tracker:
+        return Tracker(window=self.window, rules=self.rules, memo=DigestMemo(self.load_text))
 
 
 class Tracked(Struct, frozen=True):
@@ -34,15 +61,27 @@ class Tracked(Struct, frozen=True):
 
     verdicts: tuple[Verdict, ...]
     tracker: Tracker
-    """For `tracker.memo.text` and `WhatIf`, which any thread may use."""
     fresh: bool
     """Forget all earlier verdicts: another log was opened, or this one was read anew or is gone."""
+    log: str = ""
+
+    @property
+    def setup(self) -> TrackerSetup:
+        return TrackerSetup(self.tracker.rules, self.tracker.window, self.tracker.memo.text)
 
 
 class Focused(Struct, frozen=True):
     """This conversation of the opened log is the one to show: it was asked for, or it is the most recently active."""
 
     conversation: str
+    log: str = ""
+
+
+class Broke(Struct, frozen=True):
+    """A break that has just happened, in any log. Those of old logs are never posted."""
+
+    log: str
+    verdict: Verdict
 
 
 class Progressed(Struct, frozen=True):
@@ -65,5 +104,5 @@ class Degraded(Struct, frozen=True):
     message: str
 
 
-Event = Listed | Tracked | Focused | Progressed | Damaged | Degraded
+Event = Listed | Tracked | Focused | Broke | Progressed | Damaged | Degraded
 Post = Callable[[Event], None]

@@ -23,6 +23,7 @@ class Publisher:
         self._focused: str | None = None
         self._damaged = Damaged((), 0)
         self._problems: list[Problem] = []
+        self._listed: list[str] = []
         self._total = 0
         self._next_list = self._next_progress = 0.0
 
@@ -49,7 +50,7 @@ class Publisher:
             batch = tuple(opened.verdicts[self._posted : self._posted + BATCH]) if opened else ()
             self._posted += len(batch)
             self._conversations.update(dict.fromkeys(verdict.conversation for verdict in batch))
-            self._post(Tracked(batch, log.log.tracker, fresh))
+            self._post(Tracked(batch, log.log.tracker, fresh, log.name))
 
     def _focus(self, asked: str | None) -> None:
         shown = self.shown
@@ -67,7 +68,7 @@ class Publisher:
             wanted = next(iter(self._conversations), None) if is_whole else None
         if wanted is not None and wanted != self._focused and wanted in self._conversations:
             self._focused = wanted
-            self._post(Focused(wanted))
+            self._post(Focused(wanted, shown.name))
 
     def _list(self) -> None:
         library = self._library
@@ -80,7 +81,11 @@ class Publisher:
             return
         library.list_followed()
         library.listings.changed, self._problems = False, problems
-        self._post(Listed(library.listings.ordered(), len(library.catalog.logs)))
+        changed = dict.fromkeys(self._listed, ()) | {
+            name: tuple(each) for name, each in library.listings.by_log.items()
+        }
+        self._listed = list(library.listings.by_log)
+        self._post(Listed(library.listings.ordered(), len(library.catalog.logs), changed))
         if (damaged := library.listings.damaged(problems)) != self._damaged:
             self._damaged = damaged
             self._post(damaged)

@@ -2,6 +2,7 @@
 
 import gc
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from functools import partial
@@ -31,7 +32,14 @@ class Watcher:
     """
 
     def __init__(
-        self, paths: Sequence[Path], post: Post, *, rules: RuleBook, window: int, project: Path | None = None
+        self,
+        paths: Sequence[Path],
+        post: Post,
+        *,
+        rules: RuleBook,
+        window: int,
+        project: Path | None = None,
+        clock: Callable[[], float] = time.time,
     ) -> None:
         self._tree, self._post, self._rules, self._window, self._project = FileTree(paths), post, rules, window, project
         self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
@@ -54,7 +62,7 @@ class Watcher:
             self._thread.join(_STOP_SECONDS)
         self._cleanup.close()
 
-    def open(self, conversation: str) -> None:
+    def open(self, conversation: str, log: str = "") -> None:
         """Show this conversation, and stay on it."""
         self._orders.put(lambda: self._redirect(partial(self._chooser.ask, conversation)))
 
