@@ -7,8 +7,6 @@ EventName = Literal[
     "first_tool_load",  # The conversation's first deferred tool was loaded.
     "hook_context",  # A turn ended in which a tool hook had added text. The detail is the hook's name.
     "thinking_toggle",  # This turn's prompt has thinking settings and the last one had none, or the reverse.
-    "system_changed",  # A snapshot of the system prompt differs from the one before.
-    "tools_changed",  # The same for the tools. The detail is the first tool that differs.
     "task_notification",
     "desktop_prompt",  # A prompt was typed in the desktop app.
     "tools_removed",  # Deferred tools were withdrawn.
