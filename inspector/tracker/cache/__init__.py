@@ -4,7 +4,7 @@ There is one cache model, for logs and replays alike. Reported usage outranks it
 """
 
 from inspector.tracker.cache.loss import Spans, boundary_of, lost_beyond, sent_before, size_of
-from inspector.tracker.cache.marker_cache import first_thought, unreached
+from inspector.tracker.cache.marker_cache import earliest_reached, first_thought, unreached
 from inspector.tracker.cache.model import CacheModel
 from inspector.tracker.cache.replay import Bill, bill, replay
 from inspector.tracker.cache.result import CacheResult
@@ -20,6 +20,7 @@ __all__ = [
     "Spans",
     "bill",
     "boundary_of",
+    "earliest_reached",
     "first_thought",
     "lost_beyond",
     "replay",

@@ -4,6 +4,7 @@ from math import inf
 
 from inspector.tracker.cache.result import CacheResult, Markers
 from inspector.tracker.cache.routes import Entry, Route
+from inspector.tracker.cache.rules import Rules
 from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt import Node, Request
 
@@ -64,6 +65,14 @@ def deepest_entry(request: Request, route: Route, markers: Markers) -> tuple[Nod
                 reach -= _is_position(node, route.rules.lookback_unit)
             node = node.parent
     return best
+
+
+def earliest_reached(marker: Node, rules: Rules) -> Node:
+    """The earliest node at which a marker can still find an entry."""
+    node, reach = marker, rules.lookback
+    while node.depth and (reach := reach - _is_position(node, rules.lookback_unit)) > 0:
+        node = node.parent
+    return node
 
 
 def first_thought(node: Node) -> Node | None:

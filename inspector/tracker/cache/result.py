@@ -34,5 +34,16 @@ class CacheResult(Struct, frozen=True, eq=False):
 
     @property
     def cost(self) -> float | None:
-        rates = self.route.prices.rates(self.request.time, self.prompt)
-        return rates and rates.cost(self.prompt, self.read, self.write, self.long_write)
+        """Of the input, in dollars. None for a model without a price."""
+        prices, usage, time = self.route.prices, self.request.usage, self.request.time
+        rates = prices.rates(time, self.prompt)
+        if rates is None:
+            return None
+        cost = rates.cost(self.prompt, self.read, self.write, self.long_write)
+        if usage is not None and usage.extra_passes:
+            cost += prices.extra_input_cost(usage, time)
+        return cost
+
+    @property
+    def output_cost(self) -> float | None:
+        return self.route.prices.output_cost(self.request.usage, self.request.time)

@@ -4,7 +4,7 @@ A key depends on content alone and never changes between releases. Histories and
 requests share, so a request costs only its new segments.
 """
 
-from inspector.tracker.prompt.agent_events import AgentEvent
+from inspector.tracker.prompt.agent_events import Activity, AgentEvent, EventName
 from inspector.tracker.prompt.builder import (
     MEDIA_BYTES,
     Json,
@@ -21,6 +21,7 @@ from inspector.tracker.prompt.history import AppendOnlyLog, History
 from inspector.tracker.prompt.memo import PREVIEW_BYTES, DigestMemo, Parse
 from inspector.tracker.prompt.request import Request, Settings, Source, Thread
 from inspector.tracker.prompt.segments import CITATIONS, IMAGES, Marker, Message, Origin, Part, Place, Segment
+from inspector.tracker.prompt.sources import source_of
 from inspector.tracker.prompt.usage import Diagnosis, Usage
 
 __all__ = [
@@ -31,10 +32,12 @@ __all__ = [
     "PREVIEW_BYTES",
     "RECENT_HEADS",
     "ROOT",
+    "Activity",
     "AgentEvent",
     "AppendOnlyLog",
     "Diagnosis",
     "DigestMemo",
+    "EventName",
     "Head",
     "History",
     "Json",
@@ -56,6 +59,7 @@ __all__ = [
     "Thread",
     "Usage",
     "lifetime",
+    "source_of",
     "system_block",
     "tool",
     "unlogged",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from itertools import compress, count
 from operator import ne
-from typing import Self, cast
+from typing import cast
 
 from msgspec import Struct
 
@@ -14,10 +14,10 @@ from inspector.tracker.prompt.segments import Place, Segment
 STRIDE = 256
 
 
-class Node(Struct, frozen=True, eq=False):
-    """A prompt's prefix, named by the key of its last segment."""
+class KeyChain(Struct, frozen=True, eq=False):
+    """A prompt's prefix: its last segment, that segment's key, and the chain before it."""
 
-    parent: "Node"
+    parent: "KeyChain"
     segment: Segment
     key: bytes
     depth: int
@@ -30,18 +30,36 @@ class Node(Struct, frozen=True, eq=False):
     """The user's latest prompt so far."""
     turn: int
     """Prompts so far."""
-    skip: "Node | None" = None
+    skip: "KeyChain | None" = None
     """The nearest earlier node whose depth is a multiple of `STRIDE`."""
 
     def __repr__(self) -> str:
-        return f"Node({self.key.hex()[:8]}, depth={self.depth})"
+        return f"KeyChain({self.key.hex()[:8]}, depth={self.depth})"
+
+    @staticmethod
+    def of(segments: Iterable[Segment]) -> "KeyChain":
+        chain = ROOT
+        for position, segment in enumerate(segments):
+            chain = chain.extend((segment,), position)
+        return chain
+
+    @property
+    def keys(self) -> list[str]:
+        """In hex. They depend on content alone, so keys that another process saved make a sound baseline."""
+        return [node.key.hex() for node in self.after(0)]
+
+    def valid_prefix(self, baseline: "KeyChain | Sequence[str] | None") -> int:
+        """How many leading keys equal the baseline's, which is also the index of the divergence. 0 with no baseline."""
+        if isinstance(baseline, KeyChain):
+            return self.shared_with(baseline).depth
+        return valid_prefix(baseline or (), self.keys)
 
     @property
     def place(self) -> Place:
         segment = self.segment
         return Place(segment.part, self.position, segment.name if segment.part == "tools" else None)
 
-    def extend(self, segments: Iterable[Segment], position: int) -> "Node":
+    def extend(self, segments: Iterable[Segment], position: int) -> "KeyChain":
         node = self
         for segment in segments:
             key = sha256(node.key + segment.digest).digest()
@@ -49,23 +67,24 @@ class Node(Struct, frozen=True, eq=False):
             if segment.kind == "text" and segment.is_prompt:
                 prompt, turn = segment, turn + 1
             skip = node.skip if node.depth % STRIDE else node
-            node = Node(node, segment, key, node.depth + 1, node.offset + segment.size, position, prompt, turn, skip)
+            offset = node.offset + segment.size
+            node = KeyChain(node, segment, key, node.depth + 1, offset, position, prompt, turn, skip)
         return node
 
-    def up_to(self, depth: int) -> "Node":
+    def up_to(self, depth: int) -> "KeyChain":
         node = self
         while node.depth > depth:
             node = node.skip if node.skip is not None and node.skip.depth >= depth else node.parent
         return node
 
-    def within(self, offset: int) -> "Node":
+    def within(self, offset: int) -> "KeyChain":
         """The longest prefix that has at most this many bytes."""
         node = self
         while node.depth and node.offset > offset:
             node = node.skip if node.skip is not None and node.skip.offset > offset else node.parent
         return node
 
-    def after(self, depth: int) -> list["Node"]:
+    def after(self, depth: int) -> list["KeyChain"]:
         """The nodes that follow the first `depth`, in order."""
         nodes, node = [], self
         while node.depth > depth:
@@ -74,7 +93,7 @@ class Node(Struct, frozen=True, eq=False):
         nodes.reverse()
         return nodes
 
-    def shared_with(self, other: "Node") -> "Node":
+    def shared_with(self, other: "KeyChain") -> "KeyChain":
         """This chain's last node whose key the other chain has too. Costs only what differs."""
         mine = self
         while mine.depth > other.depth:
@@ -86,6 +105,9 @@ class Node(Struct, frozen=True, eq=False):
         return mine
 
 
+# A chain where the code is concerned with its last segment.
+Node = KeyChain
+
 # The empty prefix. Every walk stops at depth 0, so nothing follows its parent.
 ROOT = Node(cast(Node, None), Segment(b"", "system", "", "", "", 0, b"", True), b"", 0, 0, -1, None, 0)
 
@@ -93,26 +115,3 @@ ROOT = Node(cast(Node, None), Segment(b"", "system", "", "", "", 0, b"", True), 
 def valid_prefix(before: Sequence[object], now: Sequence[object]) -> int:
     """Count the leading items that two sequences share."""
     return next(compress(count(), map(ne, before, now)), min(len(before), len(now)))
-
-
-class KeyChain:
-    """One request's chain, laid out as a list."""
-
-    def __init__(self, tip: Node = ROOT) -> None:
-        self.nodes = tip.after(0)
-
-    @classmethod
-    def of(cls, segments: Iterable[Segment]) -> Self:
-        tip = ROOT
-        for position, segment in enumerate(segments):
-            tip = tip.extend((segment,), position)
-        return cls(tip)
-
-    @property
-    def keys(self) -> list[str]:
-        """In hex. They depend on content alone, so keys that another process saved make a sound baseline."""
-        return [node.key.hex() for node in self.nodes]
-
-    def valid_prefix(self, baseline: Sequence[str] | None) -> int:
-        """How many leading keys equal the baseline's, which is also the index of the divergence. 0 with no baseline."""
-        return valid_prefix(baseline or (), self.keys)

@@ -35,6 +35,7 @@ NOT_LOGGED = Head()
 
 
 _Placed = tuple[tuple[int, tuple[Segment, ...]], ...]
+_Assemble = Callable[[tuple[Message, ...] | None, tuple[Message, ...] | None], Head]
 
 
 def _chain(tip: Node, placed: _Placed) -> Node:
@@ -68,11 +69,9 @@ class StablePrefix:
 
     def __init__(self) -> None:
         self.version = 0
-        """Rises with each build whose content differs from the one before."""
+        """Rises with each head whose content differs from the one before."""
         self._head: Head | None = None
-        # Conversations interleave, so several recent heads are kept.
-        self._chain = lru_cache(2 * RECENT_HEADS)(_chain)
-        self._assemble = lru_cache(RECENT_HEADS)(partial(_assemble, self._chain))
+        self._assemble: _Assemble | None = None
 
     @property
     def fingerprint(self) -> str | None:
@@ -80,12 +79,21 @@ class StablePrefix:
         return None if self._head is None else self._head.tip.key.hex()
 
     def build(self, tools: Sequence[Message] | None, system: Sequence[Message] | None) -> Head:
-        last = self._head
-        head = self._head = self._assemble(None if tools is None else (*tools,), None if system is None else (*system,))
-        self.version += last is None or last.tip.key != head.tip.key
+        if self._assemble is None:
+            # Conversations interleave, so several recent heads are kept. Each is chained in two steps.
+            self._assemble = lru_cache(RECENT_HEADS)(partial(_assemble, lru_cache(2 * RECENT_HEADS)(_chain)))
+        head = self._assemble(None if tools is None else tuple(tools), None if system is None else tuple(system))
+        self.adopt(head)
         return head
+
+    def adopt(self, head: Head) -> bool:
+        """Make a head that is already built the latest one. Returns whether its content differs from the last."""
+        last, self._head = self._head, head
+        changed = last is None or last.tip.key != head.tip.key
+        if changed:
+            self.version += 1
+        return changed
 
     def invalidate(self) -> None:
         self._head = None
-        self._chain.cache_clear()
-        self._assemble.cache_clear()
+        self._assemble = None

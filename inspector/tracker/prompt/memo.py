@@ -76,12 +76,16 @@ class DigestMemo:
 
     def text(self, segment: Segment) -> str | None:
         """A segment's label and text, or None if it is neither held nor to be found in its log any more."""
+        text = self.peek(segment)
+        if text is not None and segment.digest not in self._texts and segment.digest not in self._older_texts:
+            self._hold(segment.digest, "", text.encode())
+        return text
+
+    def peek(self, segment: Segment) -> str | None:
+        """Like `text`, but it changes nothing, so another thread may call it."""
         held = self._texts.get(segment.digest) or self._older_texts.get(segment.digest)
         if held is None:
-            loaded = self._load(segment) if self._load else None
-            if loaded is not None:
-                self._hold(segment.digest, "", loaded.encode())
-            return loaded
+            return self._load(segment) if self._load else None
         label, body = held
         return (f"{label}\n" if label else "") + body.decode(errors="replace")
 

@@ -83,6 +83,10 @@ class Request(Struct, frozen=True, eq=False):
     """How a reader rebuilt it. Two methods spell one history differently, so their chains are not compared."""
     events: tuple[AgentEvent, ...] = ()
     """What the agent recorded since the previous request."""
+    takes_markers: bool = False
+    """Its API caches only up to markers, whatever the model."""
+    reply: str = ""
+    """The response's text, where it called no tool. It is how a summary is followed into the next request."""
 
     @property
     def failed(self) -> bool:

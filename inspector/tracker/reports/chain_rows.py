@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.tracker.cache import CacheResult
-from inspector.tracker.prompt import KeyChain, Node
+from inspector.tracker.prompt import Node
 from inspector.tracker.text import counted, tokens
 from inspector.tracker.verdicts import Verdict
 
@@ -39,7 +39,7 @@ class ChainRow(Struct, frozen=True, gc=False):
 def chain_rows(verdict: Verdict) -> list[ChainRow]:
     """Every segment, with the deleted ones and the two labelled lines in place."""
     served, previous = verdict.served, verdict.previous
-    new, old = KeyChain(served.tip).nodes, KeyChain(previous.tip).nodes if previous else []
+    new, old = served.tip.after(0), previous.tip.after(0) if previous else []
     sizes, old_sizes = _sizes(served, new), _sizes(previous, old) if previous else []
     marked = {node.depth for node, _ in served.markers} if served.request.markers_logged else set()
     boundary = verdict.boundary_node.depth if verdict.boundary_node else 0

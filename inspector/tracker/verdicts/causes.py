@@ -9,7 +9,20 @@ from inspector.tracker.cache import CacheResult, Spans, first_thought, lost_beyo
 from inspector.tracker.edits import Edit
 from inspector.tracker.prompt import Request
 
-Cause = Literal["model", "unmarked", "too_short", "expired", "edit", "settings", "lookback", "reported", "unexplained"]
+Cause = Literal[
+    "model",
+    "unmarked",
+    "too_short",
+    "expired",
+    "edit",
+    "settings",
+    "lookback",
+    "reported",
+    "unexplained",
+    "unshared",
+    "inferred",
+    "provider",
+]
 
 NEGLIGIBLE = 130
 NEGLIGIBLE_AUTOMATIC = 1024

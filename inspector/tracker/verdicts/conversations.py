@@ -5,7 +5,8 @@ from hashlib import sha256
 
 from inspector.tracker.cache import CacheResult
 from inspector.tracker.edits import EditKind, PromptHashTracker, ToolSchemaTracker, is_summary
-from inspector.tracker.prompt import DigestMemo, Head, Node, Request, Segment
+from inspector.tracker.prompt import DigestMemo, Node, Request, Segment, StablePrefix
+from inspector.tracker.verdicts.sessions import Sessions
 
 _ASKS_FOR_SUMMARY = ("summar", "compact")
 _QUOTE_BYTES = 40
@@ -31,7 +32,7 @@ class Conversation:
         """The messages' segments in its first request."""
         self.tools = ToolSchemaTracker(window)
         self.system = PromptHashTracker()
-        self.head: Head | None = None
+        self.prefix = StablePrefix()
         self.turn_start = 0
         """The prompt size with which the latest turn began."""
         self.findings: Counter[str] = Counter()
@@ -48,6 +49,7 @@ class Conversations:
         self._owners: dict[bytes, Conversation] = {}
         self._common: set[bytes] = set()
         self._unanswered: dict[bytes, Conversation] = {}
+        self.sessions = Sessions()
         self._opened = self._clock = 0
         self.latest: Conversation | None = None
 
@@ -93,8 +95,13 @@ class Conversations:
 
     def _open(self, request: Request, tip: Node, thread: str = "") -> Conversation:
         self._opened += 1
-        name = thread or f"{request.source.path if request.source else ''} {self._opened}"
-        conversation = Conversation(name, self._window)
+        path = request.source.path if request.source else ""
+        # Two recordings can hold the same header, so only a transcript's own id stands without its file.
+        conversation = Conversation(thread if request.thread else f"{path} {thread or self._opened}", self._window)
+        if request.thread is None:
+            self.sessions.place(conversation.id, request)
+        elif request.thread.parent:
+            self.sessions.parents[conversation.id] = conversation_id(request.thread.parent)
         if thread:
             self._threads[thread] = conversation
             forked_from = self._threads.get(request.thread.forked_from or "") if request.thread else None

@@ -10,7 +10,6 @@ from inspector.tracker.verdicts import causes
 from inspector.tracker.verdicts.causes import Cause, Evidence, invalidating_settings, marked_only_throwaways
 
 CLAUDE_CODE = "Claude Code"
-UNEXPLAINED = "No reason is to be seen"
 
 _CHANGED: dict[Nature, str] = {
     "clock": "A clock changed in",
@@ -72,10 +71,17 @@ _TO_TRY = {
 
 
 class Explanation(NamedTuple):
-    title: str
+    """A break or an edit in words."""
+
+    id: str
     """The same for every occurrence, so that a recurring cause makes one finding."""
+    title: str
     what: str
     fix: str
+
+
+NO_REASON = Explanation("unexplained", "No reason is to be seen", "", "")
+UNEXPLAINED = NO_REASON.title
 
 
 def agent_of(request: Request) -> str:
@@ -85,14 +91,17 @@ def agent_of(request: Request) -> str:
 
 def explain_edit(edit: Edit, change: Change, served: CacheResult) -> Explanation:
     title, what = _edit_words(edit, change.nature)
+    name = f"edit:{edit.kind}:{change.nature}"
+    if edit.kind == "tools" and edit.changed_in_place():
+        name += f":{edit.at.name}"
     if agent_of(served.request):
-        return Explanation(title, what, _agent_fix(edit, change.nature))
+        return Explanation(name, title, what, _agent_fix(edit, change.nature))
     marks = served.route.rules.kind == "marker"
     if _replaces_the_end(edit):
         fix = "Put the text that differs last" + ", and mark the last block that the requests share" * marks + "."
     else:
         fix = _FIXES.get(change.nature) or _FIXES[edit.kind]
-    return Explanation(title, what, fix.format(marker=_AFTER_MARKER * marks))
+    return Explanation(name, title, what, fix.format(marker=_AFTER_MARKER * marks))
 
 
 def _agent_fix(edit: Edit, nature: Nature) -> str:
@@ -160,30 +169,40 @@ def explain_cause(cause: Cause, evidence: Evidence, suspects: tuple[str, ...]) -
         thing = "model" if old != new else "endpoint" if old_host != new_host else "cache key"
         what = f"The {thing} changed" + (f" from {old} to {new}" if old != new else "")
         fix = "Switch at the start of a session or right after a compaction, when there is least to lose."
-        return Explanation(f"The {thing} changed", what, fix if old != new else f"Keep one {thing} for a conversation.")
+        return Explanation(
+            f"model:{thing}",
+            f"The {thing} changed",
+            what,
+            fix if old != new else f"Keep one {thing} for a conversation.",
+        )
     if cause == "unmarked" and marked_only_throwaways(evidence):
         what = "The markers sat only on text that never came back, so the history was written and never read"
         return Explanation(
-            "Markers sit on throwaway text", what, "Mark the last block that the next request will repeat."
+            "unmarked:throwaway",
+            "Markers sit on throwaway text",
+            what,
+            "Mark the last block that the next request will repeat.",
         )
     if cause == "unmarked":
         what = "This provider caches only up to a marker, and none was sent"
-        return Explanation("No marker is sent", what, "Mark the system prompt and the last block of each request.")
+        return Explanation(
+            "unmarked", "No marker is sent", what, "Mark the system prompt and the last block of each request."
+        )
     if cause == "too_short":
         what = f"The prefix to cache was under this model's minimum of {rules.minimum:,} tokens"
         fix = "A short prompt costs little. If the prompt is long, put a marker later in it."
-        return Explanation("The prompt is too short to cache", what, fix)
+        return Explanation("too_short", "The prompt is too short to cache", what, fix)
     if cause == "expired":
         return _expiry(evidence, agent)
     if cause == "edit":
         what = "The log records that old tool results were cleared"
-        return Explanation("Old tool results were cleared", what, _AGENT_PRUNED)
+        return Explanation("edit:recorded", "Old tool results were cleared", what, _AGENT_PRUNED)
     if cause == "settings":
         return _settings(invalidating_settings(evidence), "images" in served.route.settings)
     if cause == "lookback":
         what = f"The last entry was out of reach: a marker looks back {rules.lookback} positions, and never ahead"
         fix = "Keep a second marker where the previous request's last one was."
-        return Explanation("An entry was out of the markers' reach", what, fix)
+        return Explanation("lookback", "An entry was out of the markers' reach", what, fix)
     return _unseen(evidence, suspects, reported=cause == "reported")
 
 
@@ -191,11 +210,11 @@ def _settings(names: list[str], has_images: bool) -> Explanation:
     if names == ["images"]:
         what = "The prompt gained its first image" if has_images else "The prompt lost its last image"
         fix = "Send the first image early in a conversation, and keep at least one."
-        return Explanation(what, f"{what}, and the cache depends on whether it has any", fix)
+        return Explanation("settings:images", what, f"{what}, and the cache depends on whether it has any", fix)
     noun, them = ("settings", "them") if names[1:] else ("setting", "it")
     what = f"The {noun} {' and '.join(names)} changed"
     fix = f"Keep {them} the same throughout a conversation."
-    return Explanation(what, f"{what}, and the cache depends on {them}", fix)
+    return Explanation(f"settings:{','.join(names)}", what, f"{what}, and the cache depends on {them}", fix)
 
 
 def _expiry(evidence: Evidence, agent: str) -> Explanation:
@@ -211,7 +230,9 @@ def _expiry(evidence: Evidence, agent: str) -> Explanation:
             kept = "only what precedes the edit" if evidence.edits else "it"
             fix = f"The {duration(rules.long_lifetime)} lifetime would have kept {kept}, at a higher write price."
     edited = f" (there was also an edit at {evidence.edits[0].at})" if evidence.edits else ""
-    return Explanation("The cache expired while idle", f"Idle for {duration(idle)}, and {limit}{edited}", fix)
+    return Explanation(
+        "expired", "The cache expired while idle", f"Idle for {duration(idle)}, and {limit}{edited}", fix
+    )
 
 
 def _unseen(evidence: Evidence, suspects: tuple[str, ...], reported: bool) -> Explanation:
@@ -225,9 +246,16 @@ def _unseen(evidence: Evidence, suspects: tuple[str, ...], reported: bool) -> Ex
         title = f"The provider reports {request.diagnosis.reason}"
         what = f"{title}{where}" + (f", right after a call to {tool}" if tool else "")
         if request.diagnosis.reason.startswith("clear_"):
-            return Explanation(title, what, "Have `context_management` clear more at once, and less often.")
+            return Explanation(
+                f"reported:{request.diagnosis.reason}",
+                title,
+                what,
+                "Have `context_management` clear more at once, and less often.",
+            )
         fix = fix or "Look for a gateway or a server-side edit that changes the request."
-        return Explanation(title, f"{what}, though the log shows no reason", fix)
+        return Explanation(
+            f"reported:{request.diagnosis.reason}", title, f"{what}, though the log shows no reason", fix
+        )
     lifetime, idle = evidence.previous.lifetime, evidence.idle
     ruled_out = ["a model switch"]
     if idle is not None and (lifetime is None or idle <= lifetime or served.read):
@@ -236,7 +264,7 @@ def _unseen(evidence: Evidence, suspects: tuple[str, ...], reported: bool) -> Ex
         ruled_out.append("an edit of the logged history" if hidden else "an edit")
     reason = "by more than the edit explains" if evidence.edits else "for no reason that the log shows"
     what = f"The cache missed{where} {reason} (ruled out: {', '.join(ruled_out)})"
-    return Explanation(UNEXPLAINED, what, fix or _next_step(evidence, suspects))
+    return NO_REASON._replace(what=what, fix=fix or _next_step(evidence, suspects))
 
 
 def _next_step(evidence: Evidence, suspects: tuple[str, ...]) -> str:

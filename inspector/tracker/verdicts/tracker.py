@@ -27,6 +27,7 @@ from inspector.tracker.verdicts.explanations import Explanation, explain_cause, 
 from inspector.tracker.verdicts.verdict import Break, Verdict
 
 _COLD_SUMMARY = Explanation(
+    "edit:cold summary",
     "A summarising call missed the warm prefix",
     "This call sent a warm conversation again as new text, to summarise it",
     "Ask for the summary in a message appended to the conversation itself, with the same tools and system prompt.",
@@ -94,7 +95,7 @@ class Tracker:
         lost = 0
         if previous is None:
             if answered and request.thread is None:
-                lost, loss = self._cold_summary(served)
+                lost, loss = self._cold_summary(conversation, served)
         else:
             edit = request.recorded_edit or ("retry" if tip.key == previous.tip.key else "append")
             if served.shared.depth < previous.tip.depth and request.rebuilt_by == previous.request.rebuilt_by:
@@ -108,7 +109,7 @@ class Tracker:
             if not request.failed:
                 lost, loss = self._loss(conversation, served, previous, edits, change, idle)
 
-        tools, system = self._stability(conversation, request, answered)
+        tools, system, version = self._stability(conversation, request, answered)
         boundary = None if request.failed else boundary_of(served)
         number = self._number(conversation, request)
         if answered:
@@ -117,8 +118,26 @@ class Tracker:
             self._cache.store(served, previous)
             self._conversations.remember(conversation, served, edit)
         return Verdict(
-            served, previous, conversation.id, number, edit, edits, change, boundary, lost, idle, loss, tools, system
+            served,
+            previous,
+            conversation.id,
+            number,
+            edit,
+            edits,
+            change,
+            boundary,
+            lost,
+            idle,
+            loss,
+            tools,
+            system,
+            version,
+            self.parent_of(conversation.id),
         )
+
+    def parent_of(self, conversation: str) -> str | None:
+        """The conversation whose subagent or side call this is. A side call can learn it after its verdict."""
+        return self._conversations.sessions.parents.get(conversation)
 
     def _edits(self, served: CacheResult, previous: CacheResult) -> tuple[Edit, ...]:
         request, old_head = served.request, previous.request.head
@@ -158,11 +177,11 @@ class Tracker:
                 unexplained = beyond
         else:
             explanation = explain_cause(cause, evidence, suspects)
-        occurrence = conversation.findings[explanation.title] + 1
-        conversation.findings[explanation.title] += served.request.answered
+        occurrence = conversation.findings[explanation.id] + 1
+        conversation.findings[explanation.id] += served.request.answered
         return lost, Break(cause, explanation, suspects, occurrence, unexplained)
 
-    def _cold_summary(self, served: CacheResult) -> tuple[int, Break | None]:
+    def _cold_summary(self, conversation: Conversation, served: CacheResult) -> tuple[int, Break | None]:
         summarised = self._conversations.summarised_by(served.request, served.tip)
         if summarised is None or (warm := summarised.previous) is None:
             return 0, None
@@ -171,24 +190,28 @@ class Tracker:
         expired = then is not None and now is not None and warm.lifetime is not None and now - then > warm.lifetime
         if expired or lost <= causes.NEGLIGIBLE or causes.never_cached(warm):
             return 0, None
+        self._conversations.sessions.parents[conversation.id] = summarised.id
         return lost, Break("edit", _COLD_SUMMARY, charged_to=summarised.id)
 
     def _stability(
         self, conversation: Conversation, request: Request, answered: bool
-    ) -> tuple[ToolReport, ChangeRecord | None]:
+    ) -> tuple[ToolReport, ChangeRecord | None, int]:
         tools, system, head = conversation.tools, conversation.system, request.head
+        prefix = conversation.prefix
         if not answered:
-            tools, system = copy(tools), copy(system)
-        changed = conversation.head is None or conversation.head.tip is not head.tip
+            tools, system, prefix = copy(tools), copy(system), copy(prefix)
+        # A head that is not logged has not thereby changed.
+        changed = (head.tools is not None or head.system is not None) and prefix.adopt(head)
         if changed and head.tools is not None:
             tools.track(head.segments("tools"))
         else:
             tools.repeat()
         if changed and head.system is not None:
             system.check(head.segments("system"), tools.report().request)
-        if changed and answered:
-            conversation.head = head
-        return tools.report(), system.track
+        report = tools.report()
+        if head.tools is None and report.tools:
+            report = ToolReport(request=report.request, window=report.window)
+        return report, None if head.system is None else system.track, prefix.version
 
     def _number(self, conversation: Conversation, request: Request) -> int:
         number = self._reserved.pop((conversation.id, request.source), None) if self._reserved else None

@@ -1,18 +1,24 @@
 """What one request did to the cache."""
 
+from collections import Counter
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import CacheResult
+from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, ToolReport
-from inspector.tracker.prompt import Node, Place, Request, Segment
+from inspector.tracker.prompt import Node, Place, Request, Segment, source_of
 from inspector.tracker.text import duration, tokens
 from inspector.tracker.verdicts.causes import Cause
 from inspector.tracker.verdicts.explanations import Explanation, explain_edit
 
 # These hold for a whole conversation, so they are shown where they first occur.
 STANDING_CAUSES = ("unmarked", "too_short")
+GATED_EDITS = ("delete", "insert", "rewrite", "move", "system", "tools")
+GATED_CAUSES = ("unmarked", "settings", "lookback")
+# An ordinary tool result is a few thousand tokens. Growth is large once it passes both of these.
+_LARGE_GROWTH = 8000
+_LARGE_GROWTH_SHARE = 0.15
 
 
 class Break(Struct, frozen=True):
@@ -27,6 +33,15 @@ class Break(Struct, frozen=True):
     """What was lost beyond the loss that an edit predicts."""
     charged_to: str | None = None
     """The conversation that this call summarises."""
+    trigger: str | None = None
+    """The name of the rule from which the cause is known."""
+
+
+class Growth(NamedTuple):
+    """What a request added to the prompt, and the source of most of it."""
+
+    tokens: int
+    source: str
 
 
 class Bar(NamedTuple):
@@ -53,6 +68,10 @@ class Verdict(Struct, frozen=True, eq=False):
     loss: Break | None
     tools: ToolReport
     system: ChangeRecord | None
+    head_version: int
+    """Rises each time the conversation's tools or system prompt change."""
+    parent: str | None
+    """The conversation whose subagent or side call this is."""
 
     def __repr__(self) -> str:
         return f"Verdict(#{self.number} {self.edit}: {self.summary})"
@@ -91,6 +110,62 @@ class Verdict(Struct, frozen=True, eq=False):
         return self.loss.cause if self.loss else None
 
     @property
+    def trigger(self) -> str | None:
+        return self.loss.trigger if self.loss else None
+
+    @property
+    def fingerprint(self) -> str | None:
+        """The last key of the tools and the system prompt, in hex. None if the log holds neither."""
+        return self.request.head.tip.key.hex() or None
+
+    @property
+    def is_side_call(self) -> bool:
+        """Whether it does a chore for its parent, such as a title or a summary, with no tools or turns of its own."""
+        if self.loss is not None and self.loss.charged_to is not None:
+            return True
+        return self.parent is not None and self.edit == "first" and self.request.head.tools == ()
+
+    @property
+    def counts_as_break(self) -> bool:
+        """What a request with no answer lost is only a prediction, which totals leave out."""
+        return self.is_break and self.request.answered
+
+    @property
+    def compared(self) -> bool:
+        """Whether it is evidence of how the cache fares: it continues a request, or read what another had sent."""
+        return (self.previous is not None or self.served.read > 0) and self.served.request.answered
+
+    @property
+    def gated_edits(self) -> list[Edit]:
+        """Its edits that fail `check`, however little they lost, as test prompts are small."""
+        if self.previous is None or not self.edits or not self.request.answered:
+            return []
+        settled = _settled_depth(self.previous)
+        return [edit for edit in self.edits if edit.kind in GATED_EDITS and edit.previous_depth < settled]
+
+    @property
+    def fails_check(self) -> bool:
+        if self.loss is not None and self.loss.cause in GATED_CAUSES and self.counts_as_break:
+            return True
+        return bool(self.edits and self.gated_edits)
+
+    @property
+    def growth(self) -> Growth | None:
+        """None unless the prompt grew by enough to point out."""
+        if self.previous is None or self.request.failed:
+            return None
+        served, before = self.served, size_of(self.previous)
+        grown = size_of(served) - before
+        if grown < max(_LARGE_GROWTH, before * _LARGE_GROWTH_SHARE):
+            return None
+        known = {node.segment.digest for node in self.previous.tip.after(served.shared.depth)}
+        sizes: Counter[str] = Counter()
+        for node in served.tip.after(served.shared.depth):
+            if node.segment.digest not in known:
+                sizes[source_of(node)] += node.segment.size
+        return Growth(grown, sizes.most_common(1)[0][0] if sizes else "not logged")
+
+    @property
     def suspects(self) -> tuple[str, ...]:
         return self.loss.suspects if self.loss else ()
 
@@ -117,6 +192,10 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def cost_usd(self) -> float | None:
         return None if self.request.failed else self.served.cost
+
+    @property
+    def output_usd(self) -> float | None:
+        return None if self.request.failed else self.served.output_cost
 
     @property
     def lost_usd(self) -> float | None:
@@ -209,3 +288,14 @@ class Verdict(Struct, frozen=True, eq=False):
 
 
 _UNSEEN_EDITS = {"append": "Only appended", "retry": "The same request again"}
+
+
+def _settled_depth(previous: CacheResult) -> float:
+    """Edits count before this depth: short of the last message, and no further than the last marker."""
+    node = previous.tip
+    while node.depth and node.segment.part == "messages" and node.position == previous.tip.position:
+        node = node.parent
+    marked = previous.markers[-1][0].depth if previous.markers else node.depth
+    # A block added at the very end of the tools or the system prompt still displaces every message.
+    head = previous.request.head.tip.depth
+    return max(min(node.depth, marked), head + 0.5 if marked >= head else 0)

@@ -32,7 +32,7 @@ def tools(spec):
 
 
 def test_keys_follow_the_formula():
-    first, second = chain("ab").nodes
+    first, second = chain("ab").after(0)
     assert first.key == sha256(first.segment.digest).digest()
     assert second.key == sha256(first.key + second.segment.digest).digest()
 
@@ -51,7 +51,7 @@ def test_the_role_is_part_of_the_digest():
     [("abc", "abc", 3), ("ab", "abc", 2), ("abc", "ab", 2), ("abc", "ac", 1), ("ab", "ba", 0), ("", "ab", 0)],
 )
 def test_valid_prefix_against_saved_keys(before, now, valid):
-    assert chain(now).valid_prefix(chain(before).keys) == valid
+    assert chain(now).valid_prefix(chain(before).keys) == chain(now).valid_prefix(chain(before)) == valid
 
 
 def test_no_baseline_has_no_valid_prefix():
@@ -81,7 +81,7 @@ def test_sync_keeps_the_longest_stable_prefix(before, now, kept):
     old = log.history.chained(ROOT)
     assert log.sync([message(letter) for letter in now]) == kept
     tip = log.history.chained(ROOT)
-    assert KeyChain(tip).keys == chain(now).keys
+    assert tip.keys == chain(now).keys
     assert tip.up_to(kept) is old.up_to(kept)
 
 
