@@ -12,7 +12,7 @@ MOST_MODULES = 15
 
 # Within each of these folders, a part may import only the parts that are listed after it.
 ORDER = {
-    "": "cli runtime tui record watch scan logs tracker",
+    "": "cli tui record watch scan logs tracker runtime",
     "cli": "commands render shared",
     "tui": "learn demo app screens overview costs policies panes kit",
     "logs": "log text_loader folders registry agents traces base containers",

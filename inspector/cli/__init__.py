@@ -3,14 +3,25 @@
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from typing import NoReturn
 
 from inspector import __version__
-from inspector.cli.shared import UsageError
+from inspector.cli.shared import UsageError, exit_on_signals, set_encodings
+from inspector.runtime import batch_mode, screen_mode
 
-COMMANDS = ("watch", "demo", "learn", "report", "compare", "check", "record")
+# Each command, with the mode that it runs in.
+COMMANDS: dict[str, Callable[[], AbstractContextManager[None]]] = {
+    "watch": screen_mode,
+    "demo": screen_mode,
+    "learn": screen_mode,
+    "report": batch_mode,
+    "compare": batch_mode,
+    "check": batch_mode,
+    "record": nullcontext,
+}
 DESCRIPTION = "See what each request of an AI agent did to the prompt cache: where, why, and what to do."
 EXAMPLES = """\
 inspector                      watch the agents installed here
@@ -33,7 +44,7 @@ def _epilog(examples: str) -> str:
     return "examples:\n" + "".join(f"  {line}\n" for line in examples.strip().splitlines())
 
 
-def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
+def _parser(commands: Iterable[str]) -> argparse.ArgumentParser:
     layout = argparse.RawDescriptionHelpFormatter
     parser = _Parser("inspector", None, DESCRIPTION, _epilog(EXAMPLES), formatter_class=layout)
     parser.add_argument("--version", action="version", version=f"inspector {__version__}")
@@ -54,30 +65,48 @@ def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status. 1 is only ever a command's own answer, since for `check` it means a broken cache."""
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "watch")
     if sys.stdout is None:
         return _refuse("standard output is closed")
     try:
-        args = _parser(words[:1] if words[0] in COMMANDS else COMMANDS).parse_args(words)
-        status: int = args.run(args)
-        sys.stdout.flush()
+        set_encodings()
+        with COMMANDS.get(words[0], nullcontext)(), exit_on_signals():
+            args = _parser(words[:1] if words[0] in COMMANDS else COMMANDS).parse_args(words)
+            status: int = args.run(args)
+            sys.stdout.flush()
+        return status
     except UsageError as error:
-        return _refuse(str(error))
+        message = str(error)
     except KeyboardInterrupt:
         return 130
     except OSError as error:
         # Such as a full disk, or a working folder that was deleted.
         _drop_unwritable_output()
-        return 141 if isinstance(error, BrokenPipeError) else _refuse(str(error))
-    return status
+        if isinstance(error, BrokenPipeError):
+            return 141
+        message = str(error)
+    except MemoryError:
+        message = "there is not enough memory"
+    except (ImportError, RuntimeError, SystemError) as error:
+        # Short of memory, these are what a library that cannot be loaded or a thread that cannot start raises.
+        message = f"it could not run, perhaps for lack of memory: {error}"
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+        return 2
+    # Only here is the traceback gone, and with it the memory that its frames held.
+    return _refuse(message)
 
 
 def _refuse(message: str) -> int:
-    from inspector.tracker.text import visible
-
-    print("inspector:", "\n".join(map(visible, message.split("\n"))), file=sys.stderr)
+    try:
+        from inspector.tracker.text import visible
+    except (ImportError, MemoryError, OSError, SystemError):
+        print("inspector:", ascii(message), file=sys.stderr)
+    else:
+        print("inspector:", "\n".join(map(visible, message.split("\n"))), file=sys.stderr)
     return 2
 
 

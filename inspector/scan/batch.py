@@ -1,12 +1,12 @@
 """Read many logs once: from the index where nothing changed, and otherwise on every core."""
 
-import gc
 import sys
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 
+from inspector.runtime import free_cycles
 from inspector.scan.index import Index
 from inspector.scan.jobs import Job, LogResult, OnProgress, run
 from inspector.scan.workers import Workers, cores
@@ -30,15 +30,12 @@ def read(jobs: Sequence[Job], index: Index, on_progress: OnProgress) -> Generato
             if outcome is None:
                 job.store(index, outcome := next(fresh))
             yield outcome
-    # Or the collector would search the whole price list, now and again at exit.
-    gc.freeze()
 
 
 def _here(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[LogResult, None, None]:
     for job in jobs:
         yield run(job, on_progress)
-        # With the collector off, this frees the cycles of that one log and looks at nothing older.
-        gc.collect(0)
+        free_cycles()
 
 
 def _in_workers(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[LogResult, None, None]:

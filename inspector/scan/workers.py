@@ -4,7 +4,6 @@
 either hang when a worker is killed or cannot be stopped in the middle of a job.
 """
 
-import gc
 import os
 import pickle
 import signal
@@ -15,6 +14,7 @@ from queue import Empty, LifoQueue
 from threading import Lock
 from typing import IO, NamedTuple
 
+from inspector.runtime import batch_mode, free_cycles
 from inspector.scan.jobs import Job, LogResult, OnProgress, run
 
 # Each one holds a log in memory.
@@ -146,10 +146,8 @@ def _send(pipe: IO[bytes], message: object) -> None:
 def serve(jobs: IO[bytes], answers: IO[bytes]) -> None:
     """Work until the parent goes. Ctrl-C is the parent's to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    gc.disable()
-    gc.freeze()
-    with suppress(EOFError, BrokenPipeError):
+    with batch_mode(), suppress(EOFError, BrokenPipeError):
         while True:
             for job in pickle.load(jobs):
                 _send(answers, run(job, lambda done: _send(answers, done)))
-                gc.collect(0)
+                free_cycles()

@@ -1,7 +1,5 @@
 """The thread that follows the logs and tells the screen what it finds."""
 
-import gc
-import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -18,11 +16,8 @@ from inspector.watch.live_logs import LiveLogs
 from inspector.watch.publisher import Publisher
 from inspector.watch.selection import LogSelector
 
-# The screen gives up the interpreter lock many times in a frame, and would wait 5 ms for it each time.
-_SWITCH_SECONDS = 0.0005
 _BREATH_SECONDS = 0.001
 _STOP_SECONDS = 0.3
-_FREEZE_EVERY = 2000
 
 
 class Watcher:
@@ -46,12 +41,8 @@ class Watcher:
         self._thread = Thread(target=self._run, name="watcher", daemon=True)
         self._cleanup = ExitStack()
         self._stopped = False
-        self._frozen_at = 0
 
     def start(self) -> None:
-        self._cleanup.callback(sys.setswitchinterval, sys.getswitchinterval())
-        self._cleanup.callback(gc.unfreeze)
-        sys.setswitchinterval(_SWITCH_SECONDS)
         self._thread.start()
 
     def stop(self) -> None:
@@ -115,7 +106,6 @@ class Watcher:
         self._publisher.publish(self._chooser.asked)
         if library.opened is not was_opened:
             self._favour_opened()
-        self._spare_the_collector()
         with suppress(Empty):
             is_busy = library.is_busy or self._publisher.is_behind
             self._orders.get(timeout=_BREATH_SECONDS if is_busy else POLL_SECONDS)()
@@ -131,14 +121,3 @@ class Watcher:
     def _favour_opened(self) -> None:
         if self._library.opened is not None:
             self._changes.favour(self._library.opened.paths)
-
-    def _spare_the_collector(self) -> None:
-        """A full collection walks every verdict while the screen stands still, so they are put out of its sight."""
-        library = self._library
-        held = sum(len(each.verdicts) for each in library.followed.values()) + len(library.listings.by_log)
-        if held < self._frozen_at - _FREEZE_EVERY:
-            gc.unfreeze()
-            self._frozen_at = held
-        elif held > self._frozen_at + _FREEZE_EVERY:
-            gc.freeze()
-            self._frozen_at = held

@@ -6,7 +6,7 @@ With no path: the log folders of the agents installed, and the recorder's. Press
 import argparse
 from pathlib import Path
 
-from inspector.cli.shared import UsageError, add_light, add_rules, add_window, prepare, rule_book, show
+from inspector.cli.shared import UsageError, add_light, add_rules, add_window, rule_book, show
 
 EXAMPLES = """\
 inspector                      the agents installed here, this project first
@@ -27,7 +27,6 @@ def run(args: argparse.Namespace) -> int:
     for path in args.paths:
         _refuse_if_no_log(path)
     rules = rule_book(args)
-    prepare()
 
     from inspector.logs import current_project, default_folders
     from inspector.tui import InspectorApp

@@ -1,10 +1,19 @@
-"""What the commands share: options, reading logs, and writing to the terminal."""
+"""What the commands share: options, reading logs, and writing to the terminal.
+
+Importing it loads no reader and no screen, so that `--help`, `record` and the first frame do not wait for them.
+"""
+
+from typing import TYPE_CHECKING
 
 from inspector.cli.shared.errors import UsageError
 from inspector.cli.shared.options import add_rules, add_window, at_least_one, rule_book
-from inspector.cli.shared.output import clipped, short_path, tell, write
-from inspector.cli.shared.reading import Reading, reading
+from inspector.cli.shared.output import clipped, set_encodings, short_path, tell, write
+from inspector.cli.shared.reading import reading
+from inspector.cli.shared.signals import exit_on_signals
 from inspector.cli.shared.terminal import add_light, prepare, show
+
+if TYPE_CHECKING:
+    from inspector.cli.shared.found_logs import Reading
 
 __all__ = [
     "Reading",
@@ -14,9 +23,11 @@ __all__ = [
     "add_window",
     "at_least_one",
     "clipped",
+    "exit_on_signals",
     "prepare",
     "reading",
     "rule_book",
+    "set_encodings",
     "short_path",
     "show",
     "tell",

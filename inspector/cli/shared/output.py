@@ -2,9 +2,8 @@
 
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
-
-from inspector.tracker.text import visible
 
 LONGEST_SENTENCE = 600
 
@@ -15,12 +14,20 @@ def clipped(sentence: str) -> str:
     return sentence if len(sentence) <= LONGEST_SENTENCE else f"{sentence[:half]}…{sentence[-half:]}"
 
 
+def set_encodings() -> None:
+    """A pipe or a file gets UTF-8, where Windows would give it cp1252. A terminal gets "?" for what it lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+
+
 def write(text: str) -> None:
-    """A character that the terminal's encoding lacks becomes a question mark."""
-    sys.stdout.buffer.write(text.encode(sys.stdout.encoding, "replace"))
+    sys.stdout.write(text)
 
 
 def tell(message: str) -> None:
+    from inspector.tracker.text import visible
+
     print("inspector:", visible(message), file=sys.stderr)
 
 

@@ -1,18 +1,14 @@
 """What the commands that open a screen share."""
 
 import argparse
-import gc
-import os
 import sys
 from typing import TYPE_CHECKING
 
 from inspector.cli.shared.errors import UsageError
+from inspector.cli.shared.signals import exit_on_signals
 
 if TYPE_CHECKING:
     from inspector.tui.kit import BaseApp
-
-# A long chain makes thousands of short-lived rows. At the default of 700, every few keys wait for a full collection.
-_OBJECTS_PER_COLLECTION = 20_000
 
 
 def add_light(parser: argparse.ArgumentParser) -> None:
@@ -20,14 +16,23 @@ def add_light(parser: argparse.ArgumentParser) -> None:
 
 
 def prepare() -> None:
-    """Call before Textual is imported. At its 60 frames a second, a key after a redraw waits up to 33 ms."""
-    os.environ.setdefault("TEXTUAL_FPS", "240")
-    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    """No longer needed."""
 
 
 def show(app: "BaseApp", args: argparse.Namespace) -> int:
+    """Run the app until the user quits or a signal ends it. Either way the terminal is put back as it was."""
+    import asyncio
+
+    def quit_app(status: int) -> None:
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            sys.exit(status)
+        loop.call_soon_threadsafe(app.exit, None, status)
+
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise UsageError("this screen needs a terminal; `inspector report` prints to a pipe or a file")
     app.theme = "light" if args.light else "dark"
-    app.run()
+    with exit_on_signals(quit_app):
+        app.run()
     return app.return_code or 0
