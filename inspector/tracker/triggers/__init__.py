@@ -5,6 +5,6 @@ name a cause and never raise an alarm.
 """
 
 from inspector.tracker.triggers.earlier_calls import EarlierCalls
-from inspector.tracker.triggers.table import AgentSuspect, Trigger
+from inspector.tracker.triggers.table import Suspect, Trigger
 
-__all__ = ["AgentSuspect", "EarlierCalls", "Trigger"]
+__all__ = ["EarlierCalls", "Suspect", "Trigger"]

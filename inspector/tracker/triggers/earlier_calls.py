@@ -4,7 +4,7 @@ from typing import Literal
 
 from inspector.tracker.cache import CacheResult
 from inspector.tracker.triggers.signs import Landmarks, Signs, opens_turn
-from inspector.tracker.triggers.table import AgentSuspect, Trigger, table
+from inspector.tracker.triggers.table import Suspect, Trigger, table
 
 # How many entries before the latest a lagging cache has been seen to serve.
 _OLDER_ENTRIES = 3
@@ -45,7 +45,7 @@ class EarlierCalls:
             return None
         return next((rule.trigger(signs) for rule in table().triggers if rule.applies(signs)), None)
 
-    def suspects(self, served: CacheResult) -> tuple[AgentSuspect, ...]:
+    def suspects(self, served: CacheResult) -> tuple[Suspect, ...]:
         """Without those that a hit of this conversation had too."""
         if (signs := self._signs(served, edited=False)) is None:
             return ()

@@ -8,6 +8,7 @@ from typing import Literal
 
 from msgspec import Struct, convert
 
+from inspector.tracker.prompt import EventName
 from inspector.tracker.triggers.signs import Signs
 
 
@@ -22,8 +23,8 @@ class Trigger(Struct, frozen=True):
     fix: str
 
 
-class AgentSuspect(Struct, frozen=True):
-    """Something in the agent's records that sometimes comes with a break. It is not known to have mattered."""
+class Suspect(Struct, frozen=True):
+    """Something else that differed at a break. It is not known to have mattered."""
 
     name: str
     words: str
@@ -41,7 +42,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     since: str = ""
     until: str = ""
     """The agent's first and last release."""
-    event: str | None = None
+    event: EventName | None = None
     signs: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
     """Properties of `Signs` that must all be true, and all be false."""
@@ -83,8 +84,8 @@ class SuspectRule(Rule, frozen=True, kw_only=True):
     words: str
     step: str = ""
 
-    def suspect(self, signs: Signs) -> AgentSuspect:
-        return AgentSuspect(self.name, self._filled(self.words, signs), self.step)
+    def suspect(self, signs: Signs) -> Suspect:
+        return Suspect(self.name, self._filled(self.words, signs), self.step)
 
 
 class Table(Struct, frozen=True, forbid_unknown_fields=True):
