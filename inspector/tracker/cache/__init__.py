@@ -6,6 +6,7 @@ There is one cache model, for logs and replays alike. Reported usage outranks it
 from inspector.tracker.cache.loss import Spans, boundary_of, lost_beyond, sent_before, size_of
 from inspector.tracker.cache.marker_cache import earliest_reached, first_thought, unreached
 from inspector.tracker.cache.model import CacheModel
+from inspector.tracker.cache.price_list import PriceStore, keep_prices_in, load_price_list, price_list_date
 from inspector.tracker.cache.replay import Bill, bill, replay
 from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.rules import InvalidRules, RuleBook, Rules
@@ -15,6 +16,7 @@ __all__ = [
     "CacheModel",
     "CacheResult",
     "InvalidRules",
+    "PriceStore",
     "RuleBook",
     "Rules",
     "Spans",
@@ -22,7 +24,10 @@ __all__ = [
     "boundary_of",
     "earliest_reached",
     "first_thought",
+    "keep_prices_in",
+    "load_price_list",
     "lost_beyond",
+    "price_list_date",
     "replay",
     "sent_before",
     "size_of",

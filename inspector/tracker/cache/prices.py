@@ -1,22 +1,22 @@
-"""API prices of input tokens, offline, at the date of a request."""
+"""What a model's tokens cost from the provider that served it, at the date of a request."""
 
-from bisect import bisect_left
-from datetime import UTC, datetime
-from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+import re
+from bisect import bisect_right
+from functools import lru_cache
+from typing import NamedTuple
 
-from inspector.tracker.cache.rules import Rules, model_name
+from inspector.tracker.cache.price_list import DAY, Listing, Schedule, Tier, schedule_of
+from inspector.tracker.cache.rules import Deployment, RuleBook, Rules, model_name
 from inspector.tracker.prompt import Usage
 
-if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo
-
-# Prices change on dates and on the half hour.
-_PERIOD = 1800
-# The tracker has no clock, so a request without a time gets the latest listed price.
-_LATEST = datetime(2100, 1, 1, 12, tzinfo=UTC).timestamp()
-_PROVIDERS = {"claude": "anthropic", "gpt": "openai", "gpt-breakpoints": "openai", "gemini": "google", "nova": "aws"}
-_FIELDS = ("input_mtok", "cache_read_mtok", "cache_write_mtok", "cache_write_1h_mtok", "output_mtok")
+# The tracker has no clock, so a request without a time gets the latest listed price: that of noon on 1 January 2100.
+_LATEST = 4_102_488_000
+# Claude from 4.5 on costs a tenth more when it is kept to one region. Bedrock's listed prices already include that.
+_REGIONAL_MULTIPLE = 1.1
+_REGIONAL_VERTEX = re.compile(r"^[\w-]+-aiplatform\.googleapis\.com|^aiplatform\.\w+\.rep\.googleapis\.com")
+_BEFORE_REGIONAL_PRICES = re.compile(r"claude-(3|\w+-4(-1)?$)")
+# Gateways' lists often lack Claude's 1-hour rate, which is twice the input's on every model.
+_CLAUDE_LONG_WRITE_MULTIPLE = 2.0
 
 
 class Rates(NamedTuple):
@@ -38,21 +38,38 @@ class Rates(NamedTuple):
         return self.cost(lost, 0, written, min(written, long_write)) - lost * self.read
 
 
-class PriceList:
-    """One model's rates, by date and by the size of the prompt."""
+class Terms(NamedTuple):
+    """The settings of a request that change its price. Empty is the standard one."""
 
-    def __init__(self, model: str, host: str, rules: Rules, fast: bool) -> None:
-        self._name, self._rules, self._fast = (model, host, rules.family), rules, fast
-        self._periods: dict[float, tuple[list[int], list[Rates]] | None] = {}
+    service_tier: str = ""
+    speed: str = ""
+    inference_geo: str = ""
+
+
+_RatesBySize = list[tuple[int, Rates | None]]
+"""Each with the prompt size above which it applies, largest first."""
+
+
+class Prices:
+    """One deployment's rates, by date and by the size of the prompt."""
+
+    def __init__(self, book: RuleBook, deployment: Deployment, terms: Terms) -> None:
+        self._book = book
+        self._deployment = deployment
+        self._terms = terms
+        self._changes: list[float] = []
+        self._periods: list[list[_RatesBySize]] = []
 
     def rates(self, time: float | None, prompt: int) -> Rates | None:
         """None for a model without a price."""
-        period = (time or _LATEST) // _PERIOD
-        try:
-            tiers = self._periods[period]
-        except KeyError:
-            tiers = self._periods[period] = self._tiers(period * _PERIOD)
-        return None if tiers is None else tiers[1][bisect_left(tiers[0], prompt)]
+        if not self._periods:
+            self._look_up()
+        time = time or _LATEST
+        day = self._periods[bisect_right(self._changes, time)]
+        for above, rates in day[0] if len(day) == 1 else day[int(time) % DAY * len(day) // DAY]:
+            if prompt > above:
+                return rates
+        return None
 
     def output_cost(self, usage: Usage | None, time: float | None) -> float | None:
         """Of the reply and of every extra pass's output. None without a count or a price."""
@@ -61,8 +78,10 @@ class PriceList:
         rates = self.rates(time, usage.prompt)
         if rates is None or rates.output is None:
             return None
-        extra = (self._of_model(model).output_cost(each, time) for model, each in usage.extra_passes)
-        return usage.output * rates.output + sum(filter(None, extra))
+        cost = usage.output * rates.output
+        for model, each in usage.extra_passes:
+            cost += self._of_model(model).output_cost(each, time) or 0
+        return cost
 
     def extra_input_cost(self, usage: Usage, time: float | None) -> float:
         """Of the input of the passes that the usage's own counts leave out."""
@@ -72,56 +91,77 @@ class PriceList:
                 cost += rates.cost(each.prompt, each.read or 0, each.write or 0, each.long_write)
         return cost
 
-    def _of_model(self, model: str) -> "PriceList":
-        return PriceList(model, self._name[1], self._rules, fast=False) if model else self
+    def _of_model(self, model: str) -> "Prices":
+        if not model:
+            return self
+        return prices_of(self._book, self._deployment._replace(model=model), self._terms._replace(speed=""))
 
-    def _tiers(self, time: float) -> tuple[list[int], list[Rates]] | None:
-        if self._rules.prices:
-            return [], [Rates(*(price / 1e6 for price in self._rules.prices))]
-        if self._rules.kind == "local" or (info := _find(*self._name)) is None:
-            return None
-        listed = info.get_prices(datetime.fromtimestamp(time, UTC), {"speed": "fast"} if self._fast else None)
-        prices = tuple(_steps(vars(listed).get(name)) for name in _FIELDS)
-        return _tiered(prices, self._rules.long_write_multiple, self._rules.family == "claude") if prices[0] else None
+    def _look_up(self) -> None:
+        rules = self._book.rules(*self._deployment)
+        if rules.prices:
+            self._periods = [[[(-1, Rates(*(price / 1e6 for price in rules.prices)))]]]
+            return
+        listings = _listings(self._deployment, rules)
+        schedule = schedule_of(listings, self._terms.service_tier, self._terms.speed) if listings else None
+        if schedule is None:
+            self._periods = [[[]]]
+            return
+        multiple = self._tier_multiple(rules, schedule) * self._regional_multiple(rules)
+        self._changes = schedule.changes
+        self._periods = [
+            [[(tier.above, _rates(tier, rules, multiple)) for tier in reversed(tiers)] for tiers in day]
+            for day in schedule.periods
+        ]
 
+    def _tier_multiple(self, rules: Rules, schedule: Schedule) -> float:
+        if schedule.has_service_tier:
+            return 1
+        multiples = {"priority": rules.priority_multiple, "flex": rules.flex_multiple}
+        return multiples.get(self._terms.service_tier, 1)
 
-_Steps = tuple[tuple[int, float], ...]
-
-
-def _steps(price: Any) -> _Steps:
-    """A price as pairs of the prompt size above which it applies, and dollars a token."""
-    if price is None:
-        return ()
-    tiers = [(tier.start, tier.price) for tier in getattr(price, "tiers", ())]
-    return tuple((start, float(value) / 1e6) for start, value in [(-1, getattr(price, "base", price)), *tiers])
+    def _regional_multiple(self, rules: Rules) -> float:
+        if rules.family != "claude" or _BEFORE_REGIONAL_PRICES.match(model_name(self._deployment.model)):
+            return 1
+        is_regional = self._terms.inference_geo or _REGIONAL_VERTEX.match(self._deployment.host)
+        return _REGIONAL_MULTIPLE if is_regional else 1
 
 
 @lru_cache(256)
-def _tiered(prices: tuple[_Steps, ...], long_multiple: float | None, claude: bool) -> tuple[list[int], list[Rates]]:
-    starts = sorted({start for steps in prices for start, _ in steps})
-    tiers = []
-    for above in starts:
-        plain, read, write, long, output = (
-            [value for start, value in steps if start <= above][-1:] for steps in prices
-        )
-        # Gateways' lists often lack Claude's 1-hour rate, which is twice the input's on every model.
-        multiple = long_multiple or (2.0 if claude and not long else None)
-        long = [plain[0] * multiple] if multiple else long or write or plain
-        tiers.append(Rates(plain[0], (read or plain)[0], (write or plain)[0], long[0], *output))
-    return starts[1:], tiers
+def prices_of(book: RuleBook, deployment: Deployment, terms: Terms) -> Prices:
+    return Prices(book, deployment, terms)
 
 
-@cache
-def _find(model: str, host: str, family: str) -> "ModelInfo | None":
-    # Importing the price list takes a fifth of a second, so it waits for the first price.
-    from genai_prices.data_snapshot import get_snapshot
+def _listings(deployment: Deployment, rules: Rules) -> tuple[Listing, ...]:
+    """Where to look for a price, best first: with whoever served the model, then with its maker."""
+    if rules.kind == "local":
+        return ()
+    model, host, provider = deployment.model, deployment.host, deployment.provider
+    prefix, _, unprefixed = model.partition("/")
+    listings = []
+    if host:
+        listings.append(Listing(model, url=f"https://{host}/"))
+    elif provider:
+        listings.append(Listing(model, provider))
+    elif unprefixed:
+        # LiteLLM and the like name the provider in front of the model.
+        listings.append(Listing(unprefixed, prefix))
+    # Anyone can host open weights at any price, so a maker's price holds elsewhere only where the rules say so.
+    if rules.price_list or not (host or provider):
+        listings += [Listing(name, rules.price_list or None) for name in (model, model_name(model))]
+    return tuple(listings)
 
-    name = model_name(model)
-    attempts: list[tuple[str, str | None, str | None]] = [(model, None, f"https://{host}/")] if host else []
-    attempts += [(each, _PROVIDERS.get(family), None) for each in (model, name)]
-    for reference, provider, url in attempts:
-        try:
-            return get_snapshot().find_provider_model(reference, None, provider, url)[1]
-        except LookupError:
-            continue
-    return None
+
+def _rates(tier: Tier, rules: Rules, multiple: float) -> Rates | None:
+    plain = tier.plain
+    if plain is None:
+        return None
+    read = plain if tier.read is None else tier.read
+    write = plain if tier.write is None else tier.write
+    if rules.long_write_multiple:
+        long_write = plain * rules.long_write_multiple
+    elif tier.long_write is not None:
+        long_write = tier.long_write
+    else:
+        long_write = plain * _CLAUDE_LONG_WRITE_MULTIPLE if rules.family == "claude" else write
+    output = None if tier.output is None else tier.output * multiple
+    return Rates(plain * multiple, read * multiple, write * multiple, long_write * multiple, output)

@@ -5,7 +5,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 from ipaddress import ip_address
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
@@ -15,10 +15,14 @@ _VENDOR = re.compile(r"^(?:.*/)?(?:[a-z-]+\.)?(?:anthropic|amazon|openai)\.|^.*/
 _VERSION = re.compile(r"(?:\[\w+\]|@.*|-v\d+:\d+|(?<=\d)-v\d+|:\w+|-latest|-\d{8}|-\d{4}-\d\d-\d\d|(?<=-4)-0)+$")
 # OpenRouter answers with "claude-4.5-haiku".
 _NUMBER_FIRST = re.compile(r"^claude-([4-9](?:-\d)?)-([a-z]+)$")
+# Only weights that one runs oneself are named so: an Ollama tag, a path, a quantisation, or LiteLLM's local prefixes.
+_WEIGHTS = re.compile(
+    r":(?:[\d.]+[bm]\b|latest$)|^/|\.gguf|[-_.:](?:gguf|awq|gptq|mlx|q\d_)|^(?:ollama|hosted_vllm|lm_studio|llamafile)"
+)
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
-    """One model's cache. docs/cache-rules.md explains each field."""
+    """One model's cache. docs/providers.md explains each field."""
 
     kind: Literal["marker", "automatic", "local"]
     family: str = ""
@@ -27,12 +31,15 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     minimum: int = 0
     lifetime: int | None = None
     usual_lifetime: int | None = None
+    memory_lifetime: int | None = None
     long_lifetime: int | None = None
     promised: bool = False
     lookback: int = 20
     lookback_unit: Literal["block", "run", "message"] = "block"
     implicit: bool = False
     keyed: bool = False
+    honours_markers: bool = False
+    open_weights: bool = False
     step: int = 1
     local_step: int = 1
     rounding: int | None = None
@@ -47,6 +54,9 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     system_settings: tuple[str, ...] = ()
     message_settings: tuple[str, ...] = ()
     default_effort: str = ""
+    price_list: str = ""
+    priority_multiple: float = 1
+    flex_multiple: float = 1
     long_write_multiple: float | None = None
     prices: Annotated[tuple[float, ...], msgspec.Meta(min_length=4, max_length=5)] | None = None
     """Dollars a million tokens: input, read, write, long write and, optionally, output."""
@@ -54,6 +64,17 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if min(self.step, self.local_step, self.bytes_per_token) <= 0:
             raise ValueError("step, local_step and bytes_per_token must be above zero")
+
+
+class Deployment(NamedTuple):
+    """A model, and what a log says of who serves it."""
+
+    model: str
+    host: str = ""
+    local: bool = False
+    """The response shows a local inference server."""
+    provider: str = ""
+    """Its name, which counts only where the host is not logged."""
 
 
 class InvalidRules(ValueError):
@@ -86,7 +107,7 @@ class RuleBook:
     def __init__(self, overrides: str = "") -> None:
         self._tables = {table: dict(rows) for table, rows in _built_in().items()}
         self.overrides = overrides
-        self._found: dict[tuple[str, str, bool], Rules] = {}
+        self._found: dict[Deployment, Rules] = {}
         if overrides:
             try:
                 self._override(msgspec.toml.decode(overrides, type=dict[str, dict[str, dict[str, Any]]]))
@@ -100,28 +121,55 @@ class RuleBook:
             for name, fields in rows.items():
                 merged = self._tables[table][name] = self._tables[table].get(name, {}) | fields
                 checked = msgspec.convert(merged if table == "families" else {"kind": "local"} | merged, Rules)
-                re.compile(name if table == "hosts" else checked.match)
+                re.compile(name if table in ("hosts", "providers") else checked.match)
                 if checked.family and checked.family not in {*self._tables["families"], *tables.get("families", ())}:
                     raise ValueError(f"unknown family {checked.family}")
 
-    def rules(self, model: str, host: str = "", local: bool = False) -> Rules:
-        if (found := self._found.get((model, host, local))) is None:
-            found = self._found[model, host, local] = self._resolve(model_name(model), host, local)
+    def rules(self, model: str, host: str = "", local: bool = False, provider: str = "") -> Rules:
+        deployment = Deployment(model, host, local, provider)
+        if (found := self._found.get(deployment)) is None:
+            found = self._found[deployment] = self._resolve(deployment)
         return found
 
-    def _resolve(self, name: str, host: str, local: bool) -> Rules:
-        families, own = self._tables["families"], self._tables["models"].get(name)
-        hosted: dict[str, Any] = {}
-        for pattern, fields in self._tables["hosts"].items():
-            if re.search(pattern, host):
-                hosted |= fields
-        matching = (family for family, rule in families.items() if "match" in rule and re.search(rule["match"], name))
-        named = (own or {}).get("family") or next(matching, None)
-        # A nearby host that serves a known model is more likely a proxy than the model's own server.
-        family = hosted.get("family") or ("local" if local or (named is None and _is_nearby(host)) else named)
-        family = family or "other"
-        known = {"assumed": not local and not hosted.get("family")} if own is None or family != named else own
-        fields = families[family] | known | hosted | {"family": family}
-        if family == "local" and "local_step" in fields and not local:
+    def family(self, name: str) -> Rules:
+        """The rules of a cache that a request chooses, whatever its model."""
+        return msgspec.convert(self._tables["families"][name] | {"family": name}, Rules)
+
+    def _resolve(self, deployment: Deployment) -> Rules:
+        name = model_name(deployment.model)
+        own = self._tables["models"].get(name)
+        by_name = (own or {}).get("family") or self._family_matching(name)
+        server = self._server_fields(deployment)
+        family = server.get("family") or ("local" if self._is_self_hosted(deployment, by_name) else by_name or "other")
+        if own is None or family != by_name:
+            own = {"assumed": not deployment.local and "family" not in server}
+        fields = self._tables["families"][family] | own | server | {"family": family}
+        if family == "local" and "local_step" in fields and not deployment.local:
             fields["step"] = fields["local_step"]
         return msgspec.convert(fields, Rules)
+
+    def _family_matching(self, name: str) -> str | None:
+        for family, fields in self._tables["families"].items():
+            if "match" in fields and re.search(fields["match"], name):
+                return family
+        return None
+
+    def _server_fields(self, deployment: Deployment) -> dict[str, Any]:
+        by_provider = deployment.provider and not deployment.host
+        table, text = ("providers", deployment.provider.lower()) if by_provider else ("hosts", deployment.host)
+        found: dict[str, Any] = {}
+        for pattern, fields in self._tables[table].items():
+            if re.search(pattern, text):
+                found |= fields
+        return found
+
+    def _is_self_hosted(self, deployment: Deployment, family: str | None) -> bool:
+        if deployment.local:
+            return True
+        own = self._tables["models"].get(model_name(deployment.model), {})
+        # A nearby host that serves a model which only its maker has is a proxy.
+        if family and not (self._tables["families"][family] | own).get("open_weights"):
+            return False
+        if deployment.host:
+            return _is_nearby(deployment.host)
+        return not deployment.provider and _WEIGHTS.search(deployment.model.lower()) is not None
