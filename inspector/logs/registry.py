@@ -1,73 +1,119 @@
 """The table of formats, and which of them a file is in."""
 
-import re
+import os
+from collections.abc import Sequence
 
 from msgspec import Struct
 
 from inspector.logs.agents import claude_code, codex, pi
-from inspector.logs.base import Format, Header, Record
-from inspector.logs.containers import LINE_LIMIT, UNREADABLE, open_log, records_of, values_of, why_bad, why_unreadable
+from inspector.logs.base import Format, Header, ProxyHint, Record
+from inspector.logs.containers import (
+    HEAD_BYTES,
+    JSON_LINES,
+    UNREADABLE,
+    Container,
+    NotALog,
+    Part,
+    open_log,
+    why_unreadable,
+)
 from inspector.logs.traces import request_log
 
-FORMATS: dict[str, Format] = {
-    each.name: each for each in (claude_code.FORMAT, codex.FORMAT, pi.FORMAT, request_log.FORMAT)
-}
-
-# Transcripts open with bookkeeping, and any log may open with damage.
-OPENING_LINES = 5000
-OPENING_BYTES = 32 * 2**20
-
-# What a log turns into when it is saved in another way, by its first bytes.
-_OTHER_FORMS = {
-    rb"\xff\xfe|\xfe\xff|\0?{\0": "it is UTF-16; save it as UTF-8",
-    rb"\x1f\x8b|\x28\xb5\x2f\xfd": "it is compressed; end its name in .gz or .zst to match",
-    rb"\[\s*({|$)": "it is a JSON array, and not JSON Lines; convert it with jq -c '.[]' FILE",
-    rb"{$": "it is pretty-printed, and not JSON Lines; convert it with jq -c . FILE",
-}
+# Among formats with one container, the first that recognises a record reads the stream.
+_TABLE = (
+    claude_code.FORMAT,
+    codex.FORMAT,
+    pi.FORMAT,
+    request_log.FORMAT,
+)
+FORMATS = {each.name: each for each in _TABLE}
 
 
-class LogFile(Struct, frozen=True):
+def _formats_by_container() -> dict[Container, list[Format]]:
+    """JSON Lines comes last, since it alone cannot tell from a file's head that the file is not its own."""
+    formats: dict[Container, list[Format]] = {}
+    for each in sorted(_TABLE, key=lambda each: each.container is JSON_LINES):
+        formats.setdefault(each.container, []).append(each)
+    return formats
+
+
+_BY_CONTAINER = _formats_by_container()
+
+
+class Stream(Struct, frozen=True):
+    """Records of one format: a whole file, or a named part of one, such as a session in a database."""
+
     path: str
     format: str
     header: Header
+    part: str = ""
+    version: str = ""
+    """This and what follows are those of a named `Part`. For a whole file, the file system has them."""
+    size: int = 0
+    modified: float = 0
+
+    @property
+    def id(self) -> str:
+        """What a request's `Source` and a segment's `Origin` give as their path."""
+        return _stream_id(self.path, self.part)
 
 
-class NotALog(Exception):
-    """The file holds no recognised record, or none yet. The message says what it holds instead."""
+LogFile = Stream
 
 
-def identify(path: str) -> LogFile:
-    """Read a file's opening lines. Raises `NotALog`, or `OSError` if it cannot be read."""
-    records: list[Record] = []
-    first = b""
+def streams_in(path: str) -> list[Stream]:
+    """Recognise a file by its opening records. Raises `NotALog`, or `OSError` if it cannot be read."""
+    reasons: list[NotALog] = []
     try:
         with open_log(path) as file:
-            for _ in range(OPENING_LINES):
-                line = file.readline(LINE_LIMIT)
-                first = first or line.strip()
-                if not line or len(line) == LINE_LIMIT:
-                    first = line or first
-                    break
-                for record in records_of(line):
-                    records.append(record)
-                    if found := next((each for each in FORMATS.values() if each.recognises(record)), None):
-                        return LogFile(path, found.name, found.header(path, records))
-                if file.tell() > OPENING_BYTES:
-                    break
+            head = file.read(HEAD_BYTES)
+        for container, formats in _BY_CONTAINER.items():
+            try:
+                found = [_recognised(path, part, formats) for part in container.parts(path, head)]
+            except NotALog as reason:
+                reasons.append(reason)
+            else:
+                if streams := [stream for stream in found if stream is not None]:
+                    return streams
     except UNREADABLE as error:
         raise OSError(why_unreadable(error)) from error
-    raise NotALog(_instead(first, bool(records)))
+    raise reasons[0]
 
 
-def _instead(first: bytes, has_records: bool) -> str:
-    if len(first) == LINE_LIMIT:
-        return f"a line is longer than {LINE_LIMIT >> 20} MiB"
-    for opening, form in _OTHER_FORMS.items():
-        if re.match(rb"(?:\xef\xbb\xbf)?(?:%b)" % opening, first):
-            return form
-    if not has_records and first.startswith(b"{"):
-        try:
-            values_of(first)
-        except (ValueError, RecursionError) as error:
-            return f"its first line is damaged: {why_bad(error)}"
-    return "it holds no request or agent record" if first else "it is empty"
+def identify(path: str) -> Stream:
+    return streams_in(path)[0]
+
+
+def split_id(stream_id: str) -> tuple[str, str]:
+    """A stream's file and part. A file's own name may hold a `#` too."""
+    if "#" not in stream_id or os.access(stream_id, os.F_OK):
+        return stream_id, ""
+    path, _, part = stream_id.rpartition("#")
+    return path, part
+
+
+def proxy_hints() -> list[ProxyHint]:
+    return list(dict.fromkeys(hint for each in _TABLE for hint in each.proxy_hints))
+
+
+def _stream_id(path: str, part: str) -> str:
+    return f"{path}#{part}" if part else path
+
+
+def _recognised(path: str, part: Part, formats: Sequence[Format]) -> Stream | None:
+    records: list[Record] = []
+    for record in part.opening:
+        records.append(record)
+        for each in formats:
+            if each.recognises(record):
+                header = each.header(_stream_id(path, part.name), records)
+                return Stream(
+                    path,
+                    each.name,
+                    header,
+                    part=part.name,
+                    version=part.version,
+                    size=part.size,
+                    modified=part.modified,
+                )
+    return None

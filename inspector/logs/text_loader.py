@@ -1,39 +1,49 @@
-"""Fetch a segment's text from the line that it came from."""
+"""Fetch a segment's text from the record that it came from."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from inspector.logs.containers import BAD_LINE, LINE_LIMIT, UNREADABLE, open_log, repaired
-from inspector.logs.registry import FORMATS, NotALog, identify
-from inspector.tracker.prompt import DigestMemo, Segment, Source
+from inspector.logs.base import read_repairing
+from inspector.logs.containers import BAD_RECORD, UNREADABLE, NotALog
+from inspector.logs.registry import FORMATS, split_id, streams_in
+from inspector.tracker.prompt import DigestMemo, Request, Segment, Source
 
 
 def load_text(segment: Segment, format_name: str | None = None) -> str | None:
     """None if the log no longer holds it: the digest is checked, so a changed file never gives another text."""
     if segment.origin is None:
         return None
-    path, offset = segment.origin.path, segment.origin.offset
+    stream_id = segment.origin.path
+    path, part = split_id(stream_id)
     try:
-        format_name = format_name or identify(path).format
-        with open_log(path) as file:
-            file.seek(offset)
-            line = file.readline(LINE_LIMIT)
+        format_name = format_name or _format_of(path, part)
+        data = FORMATS[format_name].container.fetch(path, part, segment.origin.offset)
     except (NotALog, *UNREADABLE):
         return None
-    return _recalled(format_name, path, line).text(segment)
+    return None if data is None else _texts_in(data, format_name, stream_id).text(segment)
 
 
+def _format_of(path: str, part: str) -> str:
+    for stream in streams_in(path):
+        if stream.part == part:
+            return stream.format
+    raise NotALog("the session is gone")
+
+
+# A diff asks in turn for the texts of two records.
 @lru_cache(2)
-def _recalled(format_name: str, path: str, line: bytes) -> DigestMemo:
-    memo, found = DigestMemo(budget=len(line) * 4 + 2**20), FORMATS[format_name]
+def _texts_in(data: bytes, format_name: str, stream_id: str) -> DigestMemo:
+    found = FORMATS[format_name]
+    # A reader may make several forms of one text, and all of them have to stay held.
+    memo = DigestMemo(budget=len(data) * 4 + 2**20)
 
-    def recall(record: bytes) -> object:
-        return found.recall(memo, record) if found.recall else list(found.reader(memo).read(record, Source(path, 0)))
+    def recall(record: bytes, source: Source) -> Iterable[Request]:
+        if found.recall is None:
+            return found.reader(memo).read(record, source)
+        found.recall(memo, record)
+        return ()
 
-    with suppress(*BAD_LINE):
-        try:
-            recall(line)
-        except ValueError:
-            for record in repaired(line):
-                recall(record)
+    with suppress(*BAD_RECORD):
+        read_repairing(recall, data, Source(stream_id, 0), [])
     return memo

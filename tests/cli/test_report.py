@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from inspector.cli.shared import progress
-from inspector.logs.containers.lines import zstd
+from inspector.logs.containers.files import zstd
 from inspector.scan import jobs
 from inspector.tracker import Tracker
 from tests.builders import body, line, log, prose, tool, usage

@@ -10,8 +10,9 @@ from datetime import datetime, timedelta, timezone
 import pytest
 
 from inspector.logs.base import times
-from inspector.logs.containers import cursor
-from inspector.logs.containers.lines import NESTING_LIMIT, zstd
+from inspector.logs.containers import jsonl
+from inspector.logs.containers.files import zstd
+from inspector.logs.containers.repair import NESTING_LIMIT
 from inspector.logs.log import Log
 from inspector.logs.registry import NotALog, identify
 from inspector.logs.text_loader import load_text
@@ -221,7 +222,7 @@ def test_a_file_is_not_opened_again_until_it_changes_even_if_damaged(tmp_path, m
     (path := tmp_path / "log.jsonl").write_bytes(sample + b"oops\n{")
     log = Log([identify(str(path))])
     assert list(log.read())
-    monkeypatch.setattr(cursor, "open_log", None)
+    monkeypatch.setattr(jsonl, "open_log", None)
     assert (log.outdated(), list(log.read()), log.problem_count) == (False, [], 1)
 
 

@@ -1,11 +1,15 @@
-"""What a log format provides. A new one is a module with a `FORMAT`, and a line in `formats.py`."""
+"""What a log format provides. A new one is a module with a `FORMAT`, and a line in `logs/registry.py`."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from msgspec import Struct
 
+from inspector.logs.containers import JSON_LINES, NOT_STRICT, Container, repaired
 from inspector.tracker.prompt import DigestMemo, Request, Source
 
 Record = dict[str, Any]
@@ -14,43 +18,87 @@ UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 class Header(Struct, frozen=True):
-    """What a file's path and opening records say about it."""
+    """What a stream's path and opening records say about it."""
 
     names: tuple[str, ...] = ()
-    """Files that share any of these are one log."""
+    """Streams that share any of these are one log."""
     order: tuple[float, ...] = ()
-    """Within a log, a file sorts after those that it builds on."""
+    """Within a log, a stream sorts after those that it builds on."""
     project: str = ""
     subagent: bool = False
 
 
 class Reader(Protocol):
-    """Reads all the files of one log, a line at a time. What it returns may not depend on where reading pauses."""
+    """Reads all the streams of one log, a record at a time. What it returns may not depend on where reading pauses."""
 
-    def read(self, line: bytes, source: Source) -> Iterable[Request]:
-        """The requests that this line completes or announces.
+    def read(self, data: bytes, source: Source, /) -> Iterable[Request]:
+        """The requests that this record completes or announces.
 
-        Decode with msgspec before changing any state: a line that raises `msgspec.DecodeError` is repaired and offered
-        again. Any other `ValueError` has the line skipped and reported with the error's message.
+        Decode with msgspec before changing any state: a record that raises `msgspec.DecodeError` is repaired and
+        offered again. Any other `ValueError` has the record skipped and reported with the error's message.
         """
 
 
+class Shows(IntEnum):
+    """How much of each request a format holds. A call that is in several logs is counted from the highest."""
+
+    HISTORY = 1
+    """The messages, from which requests are rebuilt."""
+    ARGUMENTS = 2
+    """What was given to an SDK or a gateway, which may have translated it."""
+    REQUESTS = 3
+    """The bodies, as they were sent."""
+
+
+class ProxyHint(NamedTuple):
+    """Where to put the proxy's address, for an agent that does not take it from a variable."""
+
+    command: str
+    agent: str
+    file: str
+    setting: str
+
+
 class Format(NamedTuple):
+    """One kind of log: how it is stored, found, recognised and read."""
+
     name: str
     recognises: Callable[[Record], bool]
-    """Whether one record proves the format."""
+    """Whether one record proves the format. Raises `Refused` if the record also proves that it cannot be used."""
     reader: Callable[[DigestMemo], Reader]
-    header: Callable[[str, Sequence[Record]], Header] = lambda path, records: Header()
-    """Given the path and the opening records."""
+    header: Callable[[str, Sequence[Record]], Header] = lambda stream_id, records: Header()
+    """Given the stream's id and its records, up to the one that proved the format."""
     recall: Callable[[DigestMemo, bytes], object] | None = None
-    """Makes every segment of one line on its own, to fetch a text again. By default a fresh reader reads the line."""
+    """Makes every segment of one record on its own, to fetch a text again. By default a fresh reader reads it."""
     rewrites: bool = False
     """The agent replaces its file to edit it, and the reader expects to be given the new one from its first line."""
+    container: Container = JSON_LINES
+    folders: Callable[[], Iterable[Path]] = tuple
+    """Where it is written by default, whether or not they exist yet."""
+    proxy_hints: tuple[ProxyHint, ...] = ()
+    shows: Shows = Shows.HISTORY
 
 
 class Problem(NamedTuple):
-    """A line that was skipped or, at line 0, a file that could not be read."""
+    """A record that was skipped or, at line 0, a stream that could not be read."""
 
     path: str
     line: int
     reason: str
+
+
+def read_repairing(
+    read: Callable[[bytes, Source], Iterable[Request]], data: bytes, source: Source, requests: list[Request]
+) -> None:
+    """Add a record's requests to a list. Those that come before an error are kept."""
+    try:
+        requests += read(data, source)
+    except NOT_STRICT:
+        for record in repaired(data):
+            requests += read(record, source)
+
+
+def path_setting(variable: str) -> Path | None:
+    """The path that an environment variable names, if it is set."""
+    value = os.environ.get(variable)
+    return Path(value).expanduser() if value else None

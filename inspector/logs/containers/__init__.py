@@ -1,34 +1,37 @@
 """Storage to records. A container knows how bytes are kept, and nothing of what they mean.
 
-Files are opened read-only.
+Files are opened read-only, and none stays open between two reads.
 """
 
-from inspector.logs.containers.cursor import Cursor
-from inspector.logs.containers.lines import (
-    BAD_LINE,
-    BUFFER,
-    COMPRESSED,
-    LINE_LIMIT,
-    UNREADABLE,
-    open_log,
-    records_of,
-    repaired,
-    values_of,
-    why_bad,
-    why_unreadable,
-)
+from inspector.logs.containers.api import HEAD_BYTES, Container, Cursor, NotALog, Part, Refused, Report, StoredRecord
+from inspector.logs.containers.files import BUFFER, COMPRESSED, UNREADABLE, main_file, open_log, why_unreadable
+from inspector.logs.containers.json_document import JsonDocument
+from inspector.logs.containers.jsonl import JSON_LINES
+from inspector.logs.containers.lines import LINE_LIMIT, records_of
+from inspector.logs.containers.repair import BAD_RECORD, NOT_STRICT, decode_repairing, repaired, why_bad
 
 __all__ = [
-    "BAD_LINE",
+    "BAD_RECORD",
     "BUFFER",
     "COMPRESSED",
+    "HEAD_BYTES",
+    "JSON_LINES",
     "LINE_LIMIT",
+    "NOT_STRICT",
     "UNREADABLE",
+    "Container",
     "Cursor",
+    "JsonDocument",
+    "NotALog",
+    "Part",
+    "Refused",
+    "Report",
+    "StoredRecord",
+    "decode_repairing",
+    "main_file",
     "open_log",
     "records_of",
     "repaired",
-    "values_of",
     "why_bad",
     "why_unreadable",
 ]

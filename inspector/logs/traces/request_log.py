@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.json import Decoder
 
-from inspector.logs.base import Format, Record, times
+from inspector.logs.base import Format, Record, Shows, times
 from inspector.tracker.dialects import Body, BodyParser, Exchange, assemble, assemble_events
 from inspector.tracker.prompt import DigestMemo, Request, Source
 
@@ -124,4 +124,4 @@ def recognises(record: Record) -> bool:
     return ("request" in record or "type" not in record) and "model" in body and ("input" in body or "messages" in body)
 
 
-FORMAT = Format("request log", recognises, RequestReader)
+FORMAT = Format("request log", recognises, RequestReader, shows=Shows.REQUESTS)

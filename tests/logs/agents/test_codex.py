@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from inspector.logs.containers.lines import zstd
+from inspector.logs.containers.files import zstd
 from inspector.logs.log import Log
 from inspector.logs.registry import identify
 from inspector.logs.text_loader import load_text

@@ -1,0 +1,118 @@
+"""What JSON and YAML documents share: each is written whole, and its records are the elements of one array."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from xxhash import xxh3_64_intdigest
+
+from inspector.logs.containers.api import NotALog, Part, Refused, Report, StoredRecord
+from inspector.logs.containers.files import BUFFER, FileReplaced, FileState, open_log
+from inspector.logs.containers.jsonl_opening import OPENING_BYTES
+from inspector.logs.containers.lines import records_of
+from inspector.logs.containers.repair import why_bad
+
+# Longer than any match of `holds`, so that none is missed between two pieces of a file.
+_OVERLAP = 256
+_DAMAGE = (ValueError, RecursionError)
+
+
+@dataclass(frozen=True)
+class Document(ABC):
+    """A record's key is its index, and its number the line on which it starts.
+
+    Where several records share a line, each counts as the next line, so that no two have one number.
+    """
+
+    array: tuple[str, ...]
+    """The names that lead from the top of the document to its records."""
+    opening: bytes
+    """A pattern that is found in the head of every such file. No other file is parsed."""
+    holds: bytes = b""
+    """A pattern that is found in every record of interest. A file without it is not parsed either."""
+
+    @abstractmethod
+    def elements(self, path: str, state: FileState) -> Iterator[tuple[bytes, int]]:
+        """Each record as JSON, with its line. Raises `ValueError` or `RecursionError` where the file is damaged."""
+
+    def parts(self, path: str, head: bytes) -> list[Part]:
+        return [Part("", self._opening_records(path))] if re.search(self.opening, head) else []
+
+    def open(self, path: str, part: str, rewrites: bool) -> "DocumentCursor":
+        return DocumentCursor(self, path)
+
+    def fetch(self, path: str, part: str, key: int) -> bytes | None:
+        try:
+            return next((data for data, _ in islice(self.elements(path, FileState.of(path)), key, None)), None)
+        except _DAMAGE:
+            return None
+
+    def _opening_records(self, path: str) -> Iterator[dict[str, Any]]:
+        holds = re.compile(self.holds)
+        decoded_bytes = 0
+        try:
+            for data, _ in self.elements(path, FileState.of(path)) if _is_found(holds, path) else ():
+                if holds.search(data):
+                    yield from records_of(data)
+                    decoded_bytes += len(data)
+                if decoded_bytes > OPENING_BYTES:
+                    break
+        except _DAMAGE as error:
+            raise Refused(why_bad(error)) from error
+        raise NotALog("it holds no model call")
+
+
+class DocumentCursor:
+    """Remembers a hash of each record given, so that a rewrite that only adds records is read on from there."""
+
+    def __init__(self, document: Document, path: str) -> None:
+        self._document = document
+        self._path = path
+        self._hashes: list[int] = []
+        self._read: FileState | None = None
+        """The file as it was when it was last read to its end."""
+
+    def is_outdated(self) -> bool:
+        now = FileState.of(self._path)
+        if now == self._read or not self._hashes:
+            return False
+        try:
+            given = islice(self._document.elements(self._path, now), len(self._hashes))
+            return [xxh3_64_intdigest(data) for data, _ in given] != self._hashes
+        except (*_DAMAGE, FileReplaced):
+            # It is being written.
+            return False
+
+    def records(self, final: bool, report: Report) -> Iterator[StoredRecord]:
+        now = FileState.of(self._path)
+        if now == self._read:
+            return
+        number = index = 0
+        try:
+            for data, line in self._document.elements(self._path, now):
+                number = max(line, number + 1)
+                if index == len(self._hashes):
+                    self._hashes.append(xxh3_64_intdigest(data))
+                    yield data, number, index
+                elif self._hashes[index] != xxh3_64_intdigest(data):
+                    return
+                index += 1
+        except (*_DAMAGE, FileReplaced) as error:
+            if final:
+                report(0, str(error) if isinstance(error, OSError) else why_bad(error))
+            return
+        if index == len(self._hashes):
+            self._read = now
+
+
+def _is_found(pattern: re.Pattern[bytes], path: str) -> bool:
+    with open_log(path) as file:
+        piece = b""
+        while more := file.read(BUFFER):
+            piece = piece[-_OVERLAP:] + more
+            if pattern.search(piece):
+                return True
+    return False
