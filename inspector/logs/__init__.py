@@ -3,6 +3,7 @@
 from inspector.logs.containers import NotALog, Refused
 from inspector.logs.folders import current_project, default_folders, in_project, recordings_folder
 from inspector.logs.log import PROBLEMS_KEPT, Log
+from inspector.logs.lookalikes import looks_like_a_log
 from inspector.logs.registry import FORMATS, LogFile, Stream, identify, proxy_hints, streams_in
 from inspector.logs.text_loader import load_text
 
@@ -19,6 +20,7 @@ __all__ = [
     "identify",
     "in_project",
     "load_text",
+    "looks_like_a_log",
     "proxy_hints",
     "recordings_folder",
     "streams_in",

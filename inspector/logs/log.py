@@ -1,22 +1,26 @@
 """One log: its streams read through one reader into one tracker."""
 
+import time
 from bisect import insort
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from heapq import merge
+from pathlib import Path
 
-from inspector.logs.base import Problem, read_repairing
+from inspector.logs.base import HoldsBack, KnowsSessions, Problem, read_repairing
 from inspector.logs.containers import BAD_RECORD, UNREADABLE, Cursor, why_bad, why_unreadable
 from inspector.logs.registry import FORMATS, Stream
 from inspector.logs.text_loader import load_text
 from inspector.tracker.cache import RuleBook
 from inspector.tracker.edits import DEFAULT_WINDOW
-from inspector.tracker.prompt import DigestMemo, Origin, Request, Source
+from inspector.tracker.prompt import TEXT_BUDGET, Activity, DigestMemo, Origin, Request, Source, Thread
 from inspector.tracker.verdicts import Tracker, Verdict
 
 PROBLEMS_KEPT = 1000
 # Parsing a stretch and then tracking it is a sixth faster than taking turns, as each stage stays in the CPU's caches.
 _BATCH_BYTES = 2**20
+# The records of one reply come within seconds of each other.
+_SETTLED_SECONDS = 60
 
 OnRead = Callable[[int], None]
 """Is given the bytes read since it was last called."""
@@ -25,14 +29,21 @@ OnRead = Callable[[int], None]
 class Log:
     """`read` can be called again and again, and gives the verdicts for what was added in between."""
 
-    def __init__(self, streams: Iterable[Stream], rules: RuleBook | None = None, window: int = DEFAULT_WINDOW) -> None:
+    def __init__(
+        self,
+        streams: Iterable[Stream],
+        rules: RuleBook | None = None,
+        window: int = DEFAULT_WINDOW,
+        text_budget: int = TEXT_BUDGET,
+    ) -> None:
         self.streams: list[Stream] = []
         self._cursors: dict[str, Cursor] = {}
         for stream in streams:
             self.add(stream)
         log_format = FORMATS[self.streams[0].format]
-        self._memo = DigestMemo(partial(load_text, format_name=log_format.name))
+        self._memo = DigestMemo(partial(load_text, format_name=log_format.name), text_budget)
         self._reader = log_format.reader(self._memo)
+        self._holder = self._reader if isinstance(self._reader, HoldsBack) else None
         self.tracker = Tracker(window=window, rules=rules, memo=self._memo)
         self.problems: list[Problem] = []
         """The first `PROBLEMS_KEPT`."""
@@ -41,16 +52,21 @@ class Log:
 
     def add(self, stream: Stream) -> None:
         if stream.id not in self._cursors:
-            log_format = FORMATS[stream.format]
-            self._cursors[stream.id] = log_format.container.open(stream.path, stream.part, log_format.rewrites)
+            self._cursors[stream.id] = stream.container.open(stream.path, stream.part, FORMATS[stream.format].rewrites)
             insort(self.streams, stream, key=lambda each: (each.header.order, each.id))
 
     def outdated(self) -> bool:
         """Whether what was read has changed or gone, so that the log has to be read anew as another `Log`."""
+        if self._holder is not None and self._holder.outdated:
+            return True
         try:
             return any(cursor.is_outdated() for cursor in self._cursors.values())
         except UNREADABLE:
             return True
+
+    def sessions(self) -> Iterable[tuple[Thread, Activity]]:
+        """What each main conversation's agent was doing at the last record read, where the format tells."""
+        return self._reader.sessions() if isinstance(self._reader, KnowsSessions) else ()
 
     def read(self, final: bool = False, on_read: OnRead = lambda size: None) -> Iterator[Verdict]:
         """A pending verdict is replaced by a later one with the same conversation and number.
@@ -61,17 +77,19 @@ class Log:
 
     def requests(self, final: bool = False, on_read: OnRead = lambda size: None) -> Iterator[Request]:
         """As `read`, for a caller that gives each request to `tracker` itself."""
-        streams = [self._requests_in(stream.id, final, on_read) for stream in self.streams]
+        streams = [self._requests_in(stream, final, on_read) for stream in self.streams]
         if len(streams) == 1:
             return streams[0]
         # A stream may build on one before it, so they are read in turn, and then take effect in order of time.
         return merge(*[list(stream) for stream in streams], key=lambda request: request.time or 0)
 
-    def _requests_in(self, stream_id: str, final: bool, on_read: OnRead) -> Iterator[Request]:
-        for batch, size in self._batches(stream_id, final):
+    def _requests_in(self, stream: Stream, final: bool, on_read: OnRead) -> Iterator[Request]:
+        for batch, size in self._batches(stream.id, final):
             self.bytes_read += size
             on_read(size)
             yield from batch
+        if self._holder is not None:
+            yield from self._holder.finish(final or _is_settled(stream))
 
     def _batches(self, stream_id: str, final: bool) -> Iterator[tuple[list[Request], int]]:
         """Runs of requests, each with the bytes that it was read from."""
@@ -98,3 +116,10 @@ class Log:
         self.problem_count += 1
         if len(self.problems) < PROBLEMS_KEPT:
             self.problems.append(Problem(stream_id, number, reason))
+
+
+def _is_settled(stream: Stream) -> bool:
+    try:
+        return time.time() - Path(stream.path).stat().st_mtime > _SETTLED_SECONDS
+    except OSError:
+        return True

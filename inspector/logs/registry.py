@@ -1,7 +1,6 @@
 """The table of formats, and which of them a file is in."""
 
 import os
-from collections.abc import Sequence
 
 from msgspec import Struct
 
@@ -32,8 +31,10 @@ FORMATS = {each.name: each for each in _TABLE}
 def _formats_by_container() -> dict[Container, list[Format]]:
     """JSON Lines comes last, since it alone cannot tell from a file's head that the file is not its own."""
     formats: dict[Container, list[Format]] = {}
-    for each in sorted(_TABLE, key=lambda each: each.container is JSON_LINES):
-        formats.setdefault(each.container, []).append(each)
+    for each in _TABLE:
+        for container in each.containers:
+            formats.setdefault(container, []).append(each)
+    formats[JSON_LINES] = formats.pop(JSON_LINES)
     return formats
 
 
@@ -46,16 +47,22 @@ class Stream(Struct, frozen=True):
     path: str
     format: str
     header: Header
+    container_index: int = 0
+    """Which of its format's containers holds it."""
     part: str = ""
     version: str = ""
     """This and what follows are those of a named `Part`. For a whole file, the file system has them."""
     size: int = 0
-    modified: float = 0
+    modified: float = 0.0
 
     @property
     def id(self) -> str:
         """What a request's `Source` and a segment's `Origin` give as their path."""
         return _stream_id(self.path, self.part)
+
+    @property
+    def container(self) -> Container:
+        return FORMATS[self.format].containers[self.container_index]
 
 
 LogFile = Stream
@@ -67,9 +74,9 @@ def streams_in(path: str) -> list[Stream]:
     try:
         with open_log(path) as file:
             head = file.read(HEAD_BYTES)
-        for container, formats in _BY_CONTAINER.items():
+        for container in _BY_CONTAINER:
             try:
-                found = [_recognised(path, part, formats) for part in container.parts(path, head)]
+                found = [_recognised(path, container, part) for part in container.parts(path, head)]
             except NotALog as reason:
                 reasons.append(reason)
             else:
@@ -100,20 +107,20 @@ def _stream_id(path: str, part: str) -> str:
     return f"{path}#{part}" if part else path
 
 
-def _recognised(path: str, part: Part, formats: Sequence[Format]) -> Stream | None:
+def _recognised(path: str, container: Container, part: Part) -> Stream | None:
     records: list[Record] = []
     for record in part.opening:
         records.append(record)
-        for each in formats:
+        for each in _BY_CONTAINER[container]:
             if each.recognises(record):
-                header = each.header(_stream_id(path, part.name), records)
                 return Stream(
-                    path,
-                    each.name,
-                    header,
+                    path=path,
+                    format=each.name,
+                    header=each.header(_stream_id(path, part.name), records),
+                    container_index=each.containers.index(container),
                     part=part.name,
                     version=part.version,
                     size=part.size,
-                    modified=part.modified,
+                    modified=float(part.modified),
                 )
     return None

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from inspector.logs.base import read_repairing
-from inspector.logs.containers import BAD_RECORD, UNREADABLE, NotALog
+from inspector.logs.containers import BAD_RECORD, UNREADABLE, Container, NotALog
 from inspector.logs.registry import FORMATS, split_id, streams_in
 from inspector.tracker.prompt import DigestMemo, Request, Segment, Source
 
@@ -17,17 +17,20 @@ def load_text(segment: Segment, format_name: str | None = None) -> str | None:
     stream_id = segment.origin.path
     path, part = split_id(stream_id)
     try:
-        format_name = format_name or _format_of(path, part)
-        data = FORMATS[format_name].container.fetch(path, part, segment.origin.offset)
+        format_name, container = _storage_of(path, part, format_name)
+        data = container.fetch(path, part, segment.origin.offset)
     except (NotALog, *UNREADABLE):
         return None
     return None if data is None else _texts_in(data, format_name, stream_id).text(segment)
 
 
-def _format_of(path: str, part: str) -> str:
+def _storage_of(path: str, part: str, format_name: str | None) -> tuple[str, Container]:
+    """A stream's format and container. The file is looked at only if the format's name does not settle them."""
+    if format_name is not None and len(FORMATS[format_name].containers) == 1:
+        return format_name, FORMATS[format_name].containers[0]
     for stream in streams_in(path):
         if stream.part == part:
-            return stream.format
+            return stream.format, stream.container
     raise NotALog("the session is gone")
 
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from msgspec import Struct
 
 from inspector.logs.containers import JSON_LINES, NOT_STRICT, Container, repaired
-from inspector.tracker.prompt import DigestMemo, Request, Source
+from inspector.tracker.prompt import Activity, DigestMemo, Request, Source, Thread
 
 Record = dict[str, Any]
 # As agents write one into the name of a file.
@@ -26,6 +26,8 @@ class Header(Struct, frozen=True):
     """Within a log, a stream sorts after those that it builds on."""
     project: str = ""
     subagent: bool = False
+    provisional: bool = False
+    """Its names depend on the files beside it, so it is recognised again when those change."""
 
 
 class Reader(Protocol):
@@ -37,6 +39,25 @@ class Reader(Protocol):
         Decode with msgspec before changing any state: a record that raises `msgspec.DecodeError` is repaired and
         offered again. Any other `ValueError` has the record skipped and reported with the error's message.
         """
+
+
+@runtime_checkable
+class HoldsBack(Protocol):
+    """A reader that keeps its newest call until it knows that no more of it will come."""
+
+    outdated: bool
+    """A late record changed a call that was already given for good, so the log has to be read anew."""
+
+    def finish(self, settled: bool) -> Iterable[Request]:
+        """What is held, after each reading of a stream. `settled` means that no more is expected."""
+
+
+@runtime_checkable
+class KnowsSessions(Protocol):
+    """A reader whose records say what their agent is doing."""
+
+    def sessions(self) -> Iterable[tuple[Thread, Activity]]:
+        """Each main thread as of the last record read, with its latest title."""
 
 
 class Shows(IntEnum):
@@ -72,9 +93,9 @@ class Format(NamedTuple):
     """Makes every segment of one record on its own, to fetch a text again. By default a fresh reader reads it."""
     rewrites: bool = False
     """The agent replaces its file to edit it, and the reader expects to be given the new one from its first line."""
-    container: Container = JSON_LINES
+    containers: tuple[Container, ...] = (JSON_LINES,)
     folders: Callable[[], Iterable[Path]] = tuple
-    """Where it is written by default, whether or not they exist yet."""
+    """The folders or files that it is written to by default, whether or not they exist yet."""
     proxy_hints: tuple[ProxyHint, ...] = ()
     shows: Shows = Shows.HISTORY
 

@@ -34,7 +34,7 @@ class Part(NamedTuple):
     """Changes exactly when the part does."""
     size: int = 0
     """In bytes, roughly."""
-    modified: float = 0
+    modified: float = 0.0
     """In epoch seconds."""
 
 

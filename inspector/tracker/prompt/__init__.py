@@ -18,7 +18,7 @@ from inspector.tracker.prompt.builder import (
 from inspector.tracker.prompt.chain import ROOT, KeyChain, Node, valid_prefix
 from inspector.tracker.prompt.head import NOT_LOGGED, RECENT_HEADS, Head, StablePrefix
 from inspector.tracker.prompt.history import AppendOnlyLog, History
-from inspector.tracker.prompt.memo import PREVIEW_BYTES, DigestMemo, Parse
+from inspector.tracker.prompt.memo import PREVIEW_BYTES, TEXT_BUDGET, DigestMemo, Parse
 from inspector.tracker.prompt.request import Request, Settings, Source, Thread
 from inspector.tracker.prompt.segments import CITATIONS, IMAGES, Marker, Message, Origin, Part, Place, Segment
 from inspector.tracker.prompt.sources import source_of
@@ -32,6 +32,7 @@ __all__ = [
     "PREVIEW_BYTES",
     "RECENT_HEADS",
     "ROOT",
+    "TEXT_BUDGET",
     "Activity",
     "AgentEvent",
     "AppendOnlyLog",
