@@ -89,7 +89,7 @@ class Log:
             on_read(size)
             yield from batch
         if self._holder is not None:
-            yield from self._holder.finish(final or _is_settled(stream))
+            yield from self._holder.finish(stream.id, final or _is_settled(stream))
 
     def _batches(self, stream_id: str, final: bool) -> Iterator[tuple[list[Request], int]]:
         """Runs of requests, each with the bytes that it was read from."""

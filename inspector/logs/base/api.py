@@ -48,8 +48,8 @@ class HoldsBack(Protocol):
     outdated: bool
     """A late record changed a call that was already given for good, so the log has to be read anew."""
 
-    def finish(self, settled: bool) -> Iterable[Request]:
-        """What is held, after each reading of a stream. `settled` means that no more is expected."""
+    def finish(self, stream_id: str, settled: bool) -> Iterable[Request]:
+        """What is held of a stream that has no more records for now. `settled` means that no more is expected."""
 
 
 @runtime_checkable
