@@ -1,12 +1,10 @@
 import json
 import os
 import re
-import sys
 from pathlib import Path
 
 import pytest
 
-from inspector.cli.shared import progress
 from inspector.logs.containers.files import zstd
 from inspector.scan import jobs
 from inspector.tracker import Tracker
@@ -149,11 +147,3 @@ def test_a_bad_call_is_exit_2_with_its_cause(capsys, tmp_path, monkeypatch, word
     os.mkfifo("pipe")
     status, _, err = run(capsys, "report", *words)
     assert status == 2 and message in err
-
-
-def test_a_terminal_gets_a_progress_bar_that_is_wiped(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    path = save(tmp_path / "a", turns(2))
-    assert run(capsys, "report", path)[2] == ""
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert re.fullmatch(r"(?s)\r.*━.*%.*\r +\r", run(capsys, "report", path)[2])

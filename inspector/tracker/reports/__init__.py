@@ -6,20 +6,14 @@ Nothing here holds prompt text beyond the names of tools, so a result can be sto
 from inspector.tracker.reports.advice import Advice
 from inspector.tracker.reports.chain_rows import ChainRow, boundary_label, chain_rows, folded
 from inspector.tracker.reports.comparison import Comparison, Figure, Measure, Run, Unit, compare
+from inspector.tracker.reports.findings import Finding, Occurrence, weight
 from inspector.tracker.reports.gate import GATED_CAUSES, GATED_EDITS, Violation, violations
+from inspector.tracker.reports.groups import Group, Grouping, Session, grouped, sessions, spend_by_day
 from inspector.tracker.reports.json_row import row
-from inspector.tracker.reports.summary import (
-    Finding,
-    Occurrence,
-    Overview,
-    Summariser,
-    Summary,
-    Totals,
-    over_time,
-    overview,
-    token_totals,
-    weight,
-)
+from inspector.tracker.reports.markdown import markdown_code, markdown_escaped, markdown_table
+from inspector.tracker.reports.summariser import Summariser
+from inspector.tracker.reports.summary import Latest, Overview, Period, Summary, overview
+from inspector.tracker.reports.totals import Totals, over_time, token_totals
 
 __all__ = [
     "GATED_CAUSES",
@@ -29,10 +23,15 @@ __all__ = [
     "Comparison",
     "Figure",
     "Finding",
+    "Group",
+    "Grouping",
+    "Latest",
     "Measure",
     "Occurrence",
     "Overview",
+    "Period",
     "Run",
+    "Session",
     "Summariser",
     "Summary",
     "Totals",
@@ -42,9 +41,15 @@ __all__ = [
     "chain_rows",
     "compare",
     "folded",
+    "grouped",
+    "markdown_code",
+    "markdown_escaped",
+    "markdown_table",
     "over_time",
     "overview",
     "row",
+    "sessions",
+    "spend_by_day",
     "token_totals",
     "violations",
     "weight",

@@ -122,7 +122,13 @@ class Adviser:
 
 
 def ranked(advice: Iterable[Advice]) -> list[Advice]:
-    return sorted(advice, key=lambda each: (-(each.saved_usd or 0), -each.saved_tokens, each.action))
+    sums: dict[str, Advice] = {}
+    for each in advice:
+        if (known := sums.get(each.action)) is not None:
+            usd = each.saved_usd if known.saved_usd is None else known.saved_usd + (each.saved_usd or 0)
+            each = replace(each, saved_tokens=known.saved_tokens + each.saved_tokens, saved_usd=usd)
+        sums[each.action] = each
+    return sorted(sums.values(), key=lambda each: (-(each.saved_usd or 0), -each.saved_tokens, each.action))
 
 
 def _stable_first(unstable: set[str], lifetime: int) -> Variant:

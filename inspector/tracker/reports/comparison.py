@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from inspector.tracker.cache import Bill
-from inspector.tracker.reports.summary import Totals
+from inspector.tracker.reports.totals import Totals
 
 Unit = Literal["dollars", "seconds", "count", "share"]
 

@@ -1,8 +1,8 @@
 import pytest
 
 from inspector.tracker import Summariser, Tracker, overview
+from inspector.tracker.reports import over_time
 from inspector.tracker.reports.gate import violations
-from inspector.tracker.reports.summary import over_time
 from tests.builders import MARK, START, body, prose, said, tool, usage
 
 GROWING = ["a", "abc", "abcde", "abcdefg", "abcdefghi"]
