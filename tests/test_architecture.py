@@ -15,8 +15,8 @@ ORDER = {
     "": "cli tui record watch scan logs tracker runtime",
     "cli": "commands render shared",
     "tui": "learn demo app screens overview costs policies panes kit",
-    "logs": "log text_loader folders registry agents traces base containers",
-    "tracker": "whatif reports simulation verdicts triggers cache edits dialects prompt text",
+    "logs": "log text_loader lookalikes folders registry rotation agents traces base containers",
+    "tracker": "views whatif reports simulation verdicts conversations triggers cache edits dialects prompt text",
 }
 # The manual names this one by its module.
 PUBLIC_MODULES = {"inspector.watch.ttl_cache"}
