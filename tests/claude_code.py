@@ -4,8 +4,7 @@ import hashlib
 import json
 from datetime import UTC, datetime
 
-from inspector.logs.log import Log
-from inspector.logs.registry import identify
+from inspector.logs import Log, streams_in
 
 SESSION = "5e551011-0000-4000-8000-000000000001"
 FORK = "0f0f0f0f-0000-4000-8000-000000000002"
@@ -39,7 +38,7 @@ class Transcript:
     """A row hangs from the one before it unless told otherwise. A prompt's or a reply's uuid is its text."""
 
     def __init__(self, session=SESSION, at=0, **common):
-        self.rows, self.last, self.clock, self.calls = [], None, START + at, 0
+        self.rows, self.last, self.clock, self.calls = [], None, START + at, {}
         self.common = {"sessionId": session, "cwd": "/shop", "version": "2.1.150", "isSidechain": False} | common
 
     def note(self, kind, **fields):
@@ -60,8 +59,8 @@ class Transcript:
         return self.row("user", f"out {call}", parent, message={"role": "user", "content": [result(call)]})
 
     def reply(self, uuid, parent=PREVIOUS, block=None, message=None, **fields):
-        self.calls += 1
-        counts = usage(20_000 + self.calls * 10, 50)
+        number = self.calls.setdefault((message or {}).get("id") or uuid, len(self.calls) + 1)
+        counts = usage(20_000 + number * 10, 50)
         payload = {"role": "assistant", "id": uuid, "model": MODEL, "content": [block or text(uuid)], "usage": counts}
         return self.row("assistant", uuid, parent, message=payload | (message or {}), **fields)
 
@@ -88,9 +87,13 @@ class Transcript:
         return path
 
 
+def streams(*paths):
+    return [stream for path in paths for stream in streams_in(str(path))]
+
+
 def read(*paths):
     """The log, and its verdicts as they stand at the end."""
-    log = Log([identify(str(path)) for path in paths])
+    log = Log(streams(*paths))
     return log, settled(log.read(final=True))
 
 

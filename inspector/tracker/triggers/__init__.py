@@ -5,6 +5,6 @@ name a cause and never raise an alarm.
 """
 
 from inspector.tracker.triggers.earlier_calls import EarlierCalls
-from inspector.tracker.triggers.table import Suspect, Trigger
+from inspector.tracker.triggers.table import Suspect, Trigger, release_of
 
-__all__ = ["EarlierCalls", "Suspect", "Trigger"]
+__all__ = ["EarlierCalls", "Suspect", "Trigger", "release_of"]

@@ -52,7 +52,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             (self.event is None or self.event in signs.events)
             and self.agent in ("", signs.agent)
             and re.match(self.model, signs.model) is not None
-            and self._covers(_release(signs.version))
+            and self._covers(release_of(signs.version))
             and all(getattr(signs, name) for name in self.signs)
             and not any(getattr(signs, name) for name in self.absent)
         )
@@ -60,7 +60,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     def _covers(self, release: tuple[int, ...]) -> bool:
         if not release:
             return not (self.since or self.until)
-        return _release(self.since) <= release and (not self.until or release <= _release(self.until))
+        return release_of(self.since) <= release and (not self.until or release <= release_of(self.until))
 
     def _filled(self, words: str, signs: Signs) -> str:
         return words.format(detail=signs.events[self.event] if self.event else "")
@@ -100,7 +100,7 @@ def table() -> Table:
     return convert(tomllib.loads(files(__package__).joinpath("triggers.toml").read_text("utf-8")), Table)
 
 
-def _release(version: str) -> tuple[int, ...]:
+def release_of(version: str) -> tuple[int, ...]:
     """The numbers of a version such as 0.144.0-alpha.4; none if it is spelled otherwise."""
     found = re.match(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", version)
     return tuple(map(int, found.groups())) if found else ()

@@ -3,10 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from inspector.logs import Log, load_text, streams_in
 from inspector.logs.containers.files import zstd
-from inspector.logs.log import Log
-from inspector.logs.registry import identify
-from inspector.logs.text_loader import load_text
 from tests.builders import START, prose
 from tests.logs.agents.test_pi import edits, read
 
@@ -164,7 +162,10 @@ def test_a_revert_stays_in_its_thread_and_a_fork_can_build_on_it(tmp_path):
     assert edits(verdicts) == "first append rewind append"
     assert [each.conversation == verdicts[0].conversation for each in verdicts] == [True, True, True, False]
     assert sent(verdicts[3]) == ["question 1", "answer 1", "question 3", "answer 3", "question 4"]
-    assert all(set(identify(str(path)).header.names) & set(identify(str(main)).header.names) for path in (revert, fork))
+    assert all(
+        set(streams_in(str(path))[0].header.names) & set(streams_in(str(main))[0].header.names)
+        for path in (revert, fork)
+    )
 
 
 def test_a_missing_base_is_shown_as_not_logged(tmp_path):
@@ -190,7 +191,7 @@ def test_copied_lines_are_context_and_not_calls(tmp_path, header, copied, own):
     path = write(tmp_path, [*opening, *copied, *own, *exchange(2, 110)], CHILD)
     (verdict,) = read(path)
     assert sent(verdict) == ["question 1", "answer 1", "question 2"]
-    assert identify(str(path)).header.subagent
+    assert streams_in(str(path))[0].header.subagent
     assert verdict.request.thread.parent.endswith(MAIN)
 
 
@@ -207,7 +208,7 @@ def test_a_packed_copy_counts_once(tmp_path):
 
 
 def test_a_field_of_the_wrong_type_costs_one_line(tmp_path):
-    log = Log([identify(str(write(tmp_path, [*OPENING, turn(model=7), *exchange(3)])))])
+    log = Log(streams_in(str(write(tmp_path, [*OPENING, turn(model=7), *exchange(3)]))))
     assert edits(log.read()) == "first append append"
     assert [problem.line for problem in log.problems] == [len(OPENING) + 1]
 
@@ -215,7 +216,7 @@ def test_a_field_of_the_wrong_type_costs_one_line(tmp_path):
 def test_the_sample_reads_the_same_line_by_line(tmp_path):
     first, *rest = SAMPLE.read_bytes().splitlines(keepends=True)
     (path := tmp_path / SAMPLE.name).write_bytes(first)
-    log, live = Log([identify(str(path))]), []
+    log, live = Log(streams_in(str(path))), []
     for line in rest:
         with path.open("ab") as file:
             file.write(line)

@@ -3,9 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from inspector.logs.log import Log
-from inspector.logs.registry import identify
-from inspector.logs.text_loader import load_text
+from inspector.logs import Log, load_text, streams_in
 from tests.builders import START
 
 SAMPLES = Path(__file__).parents[3] / "sample_sessions"
@@ -59,7 +57,7 @@ def write(folder, entries, name="main", omp=False, ids=True, **header):
 
 
 def open_log(*paths):
-    return Log(identify(str(path)) for path in paths)
+    return Log(streams_in(str(path))[0] for path in paths)
 
 
 def read(*paths):
@@ -178,7 +176,7 @@ def test_a_constant_zero_is_no_report_of_writes(tmp_path, model, written):
 def test_a_fork_follows_its_parent_and_its_copies_count_once(tmp_path):
     main = write(tmp_path, OPENING)
     fork = write(tmp_path, OPENING + exchange(3), "fork", parentSession=f"C:\\moved\\{main.name}")
-    assert set(identify(str(fork)).header.names) > set(identify(str(main)).header.names)
+    assert set(streams_in(str(fork))[0].header.names) > set(streams_in(str(main))[0].header.names)
     assert edits(read(fork, main)) == edits(read(fork)) == "first append append"
 
 
@@ -223,7 +221,7 @@ def test_a_subagent_is_under_its_parent(tmp_path):
     first, _, last = read(child, main)
     assert (last.edit, last.request.thread.parent) == ("first", first.request.thread.id)
     assert (last.request.head.tools, last.request.head.segments("system")[0].preview) == (None, "scout")
-    assert identify(str(child)).header.subagent
+    assert streams_in(str(child))[0].header.subagent
 
 
 def with_result(outcome):

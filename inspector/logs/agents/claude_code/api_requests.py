@@ -5,7 +5,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from inspector.logs.agents.claude_code import segments
-from inspector.logs.agents.claude_code.message_hashes import Hashes
+from inspector.logs.agents.claude_code.message_hashes import MessageHashes
 from inspector.logs.agents.claude_code.records import ApiRequest, Params, ShapeRecord
 from inspector.tracker.dialects import anthropic, settings_of
 from inspector.tracker.prompt import (
@@ -19,6 +19,7 @@ from inspector.tracker.prompt import (
     StablePrefix,
     lifetime,
 )
+from inspector.tracker.triggers import release_of
 
 _FIRST_RELEASE = (2, 1, 300)
 # Every request opens with it, and the shape leaves it out.
@@ -29,20 +30,21 @@ _HeadMarks = tuple[tuple[object, object, int], ...]
 
 @lru_cache(64)
 def logs_requests(version: str | None) -> bool:
-    numbers = (version or "").partition("-")[0].split(".")
-    return all(map(str.isdecimal, numbers)) and tuple(map(int, numbers)) >= _FIRST_RELEASE
+    return release_of(version or "") >= _FIRST_RELEASE
 
 
 class ExactRequests:
+    """Builds requests from shapes, message hashes and markers."""
+
     def __init__(self, memo: DigestMemo) -> None:
-        self.hashes = Hashes(memo)
+        self.hashes = MessageHashes(memo)
         self._memo = memo
         self._prefix = StablePrefix()
         self._shapes: dict[str | None, tuple[list[Message], list[Message]]] = {}
         self._heads: dict[tuple[str | None, _HeadMarks], Head] = {}
         self._histories: dict[str | None, History] = {None: History()}
 
-    def shape(self, record: ShapeRecord) -> None:
+    def add_shape(self, record: ShapeRecord) -> None:
         if record.shapeHash not in self._shapes:
             tools, system = segments.tools_and_system(self._memo, record.shape)
             self._shapes[record.shapeHash] = tools, [_BILLING_BLOCK, *system]
@@ -54,14 +56,15 @@ class ExactRequests:
             return None
         history = _first(base, record.keep or 0).extend(self.hashes.messages(path, record.tail or ()))
         self._histories[record.id] = history
+        # A marker's path is ["tools", i], ["system", i], ["messages", i, "content", j], or shorter for the request's.
         marks = [(each.path or [], lifetime(each.value)) for each in record.cacheControl or ()]
         head = self._head(record.shapeHash, tuple((at[0], at[1], seconds) for at, seconds in marks if len(at) == 2))
         params = record.params or Params()
         automatic = None if params.cache_control is None else lifetime(params.cache_control)
         return Request(
-            head,
-            history,
-            params.model or "",
+            head=head,
+            history=history,
+            model=params.model or "",
             settings=settings_of(anthropic.settings(params) | {"betas": ",".join(params.betas or ()) or None}),
             pending=True,
             rebuilt_by="exact",
@@ -76,12 +79,14 @@ class ExactRequests:
             return NOT_LOGGED
         if (shape, marks) not in self._heads:
             tools, system = self._shapes[shape]
-            marked = _marked(tools, "tools", 0, marks), _marked(system, "system", -1, marks)
-            self._heads[shape, marks] = self._prefix.build(*marked)
+            tools = _marked(tools, "tools", marks, first_index=0)
+            # The paths do not count the billing block.
+            system = _marked(system, "system", marks, first_index=-1)
+            self._heads[shape, marks] = self._prefix.build(tools, system)
         return self._heads[shape, marks]
 
 
-def _marked(pieces: list[Message], part: str, first_index: int, marks: _HeadMarks) -> list[Message]:
+def _marked(pieces: list[Message], part: str, marks: _HeadMarks, first_index: int) -> list[Message]:
     lifetimes = {index: seconds for name, index, seconds in marks if name == part}
     return [
         replace(piece, markers=(Marker(len(piece.segments), lifetimes[index]),)) if index in lifetimes else piece
@@ -98,5 +103,7 @@ def _first(history: History, count: int) -> History:
 def _depth(history: History, at: list[str | int]) -> int:
     """The segments that a marker at `["messages", i, "content", j]` closes."""
     link = _first(history, int(at[1]) + 1)
-    blocks = len(link.message.segments)
-    return link.depth - (max(blocks - int(at[3]) - 1, 0) if len(at) > 3 else 0)
+    if len(at) < 4:
+        return link.depth
+    later_blocks = len(link.message.segments) - int(at[3]) - 1
+    return link.depth - max(later_blocks, 0)

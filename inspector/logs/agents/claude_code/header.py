@@ -6,7 +6,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from inspector.logs.base import UUID, Header, Record, times
+from inspector.logs.agents.common import opening_time
+from inspector.logs.base import UUID, Header, Record
 from inspector.logs.containers import BUFFER, open_log
 from inspector.tracker.dialects import field
 
@@ -30,21 +31,25 @@ def header(path: str, records: Sequence[Record]) -> Header:
     subagent = bool(first.get("isSidechain") or first.get("agentId"))
     forked_from = field(first.get("forkedFrom"), "sessionId")
     names = [first["sessionId"], forked_from]
+    lacks_parent = False
     if not subagent:
         # Some releases leave the old session id on the records that they copy.
         names += UUID.findall(Path(path).name)
         for record in records:
             names.append(record.get("uuid"))
             if record.get("subtype") == "compact_boundary" and not forked_from:
-                names += _sessions_holding(record, Path(path))
+                parents = list(_sessions_holding(record, Path(path)))
+                names += parents
+                lacks_parent = not parents
     # A copy keeps its time, but the bookkeeping before it is new, and so is its prompt id.
     copy = bool(forked_from) or first.get("turnPromptId", first.get("promptId")) != first.get("promptId")
-    began = max(_seconds(record.get("timestamp")) for record in records)
+    began = max(opening_time(record.get("timestamp")) for record in records)
     return Header(
-        tuple(dict.fromkeys(f"claude-code {name}" for name in names if name)),
-        (subagent, began, copy),
-        str(first.get("cwd") or ""),
-        subagent,
+        names=tuple(dict.fromkeys(f"claude-code {name}" for name in names if name)),
+        order=(subagent, began, copy),
+        project=str(first.get("cwd") or ""),
+        subagent=subagent,
+        provisional=lacks_parent,
     )
 
 
@@ -53,21 +58,16 @@ def _sessions_holding(boundary: Record, fork: Path) -> Iterator[str]:
 
     Only the sessions beside it that were under way at that time are searched.
     """
-    time, uuid = _seconds(boundary.get("timestamp")), str(boundary.get("uuid")).encode()
-    for other in sorted(fork.parent.glob("*.jsonl")) if time else ():
+    if not (time := opening_time(boundary.get("timestamp"))):
+        return
+    uuid = str(boundary.get("uuid")).encode()
+    for other in sorted(fork.parent.glob("*.jsonl")):
         with suppress(OSError):
             if other == fork or not UUID.fullmatch(other.stem) or not other.is_file() or other.stat().st_mtime < time:
                 continue
             with other.open("rb") as file:
                 began = _TIMESTAMP.search(file.read(_OPENING_BYTES))
-            if not began or _seconds(began[1].decode(errors="replace")) < time:
+            if not began or opening_time(began[1].decode(errors="replace")) < time:
                 with open_log(str(other), BUFFER) as lines:
                     if any(uuid in line for line in iter(partial(lines.readline, BUFFER), b"")):
                         yield other.stem
-
-
-def _seconds(timestamp: object) -> float:
-    try:
-        return times.seconds(timestamp) or 0
-    except ValueError:
-        return 0

@@ -34,68 +34,78 @@ class _Piece(NamedTuple):
     message: Message
 
 
-class _Turn(Struct):
+class _LatestRows(Struct):
     """A file's latest reply and the user rows since it began. Only these rows' text is held."""
 
-    call: str
-    said: list[_Piece]
-    heard: list[_Piece]
+    reply: object = None
+    assistant: list[_Piece] = []
+    user: list[_Piece] = []
 
 
-class Hashes:
+class MessageHashes:
     """A hash names a blob, a reply's lines joined, a user row, or adjacent user rows joined."""
 
     def __init__(self, memo: DigestMemo) -> None:
         self._memo = memo
         self._messages: dict[str, Message] = {}
-        self._turns: dict[str, _Turn] = {}
-        self._injected: set[bytes] = set()
+        self._latest: dict[str, _LatestRows] = {}
+        self._injected: dict[bytes, str] = {}
 
-    def blob(self, record: Blob) -> None:
+    def add_blob(self, record: Blob) -> None:
         if record.hash not in self._messages:
-            self._messages[record.hash] = segments.blob(self._memo, record, self._injected)
+            self._messages[record.hash] = segments.blob_message(self._memo, record, self._injected)
 
-    def said(self, path: str, call: str, blocks: Any, message: Message) -> None:
-        if (turn := self._turns.get(path)) is None or turn.call != call:
+    def add_reply_line(self, path: str, reply: object, blocks: Any, message: Message) -> None:
+        """`reply` is the same object for all lines of one reply."""
+        if (rows := self._latest.get(path)) is None or rows.reply is not reply:
             self._join(path)
-            turn = self._turns[path] = _Turn(call, [], [])
-        turn.said.append(_piece(blocks, message))
+            rows = self._latest[path] = _LatestRows(reply)
+        rows.assistant.append(_piece(blocks, message))
 
-    def heard(self, path: str, blocks: Any, message: Message) -> None:
+    def add_user_row(self, path: str, blocks: Any, message: Message) -> None:
         piece = _piece(blocks, message)
-        self._turns.setdefault(path, _Turn("", [], [])).heard.append(piece)
-        self._injected.update(segment.digest for segment in message.segments if segment.boilerplate)
+        self._latest.setdefault(path, _LatestRows()).user.append(piece)
+        self.add_injected(message)
         self._learn("user", [piece])
+
+    def add_injected(self, message: Message) -> None:
+        """A blob does not say which of its text the program added, but the ordinary rows do."""
+        self._injected.update((segment.digest, segment.name) for segment in message.segments if segment.boilerplate)
 
     def messages(self, path: str, hashes: Sequence[str]) -> list[Message]:
         """A hash that nothing in the log matches is still a link of the chain, with no text."""
         known = self._messages
         # A fork sends the last reply of another file.
-        for file in chain((path,), self._turns):
+        for file in chain((path,), self._latest):
             if all(map(known.__contains__, hashes)):
                 break
             self._join(file)
         return [known.get(each) or known.setdefault(each, unlogged(self._memo, "user", each)) for each in hashes]
 
     def _join(self, path: str) -> None:
-        if (turn := self._turns.get(path)) is None:
+        if (rows := self._latest.get(path)) is None:
             return
-        self._learn("assistant", turn.said)
-        results = [piece for piece in turn.heard if piece.message.segments[0].kind == "tool_result"]
-        others = [piece for piece in turn.heard if piece.message.segments[0].kind != "tool_result"]
-        for run in (turn.heard, results, others) if results and others else (turn.heard,):
+        self._learn("assistant", rows.assistant)
+        results = [piece for piece in rows.user if piece.message.segments[0].kind == "tool_result"]
+        others = [piece for piece in rows.user if piece.message.segments[0].kind != "tool_result"]
+        runs = [rows.user]
+        if results and others:
+            runs += results, others
+        for run in runs:
             if len(run) > 1:
                 self._learn("user", run)
 
     def _learn(self, role: str, pieces: list[_Piece]) -> None:
-        segments: list[Segment] = []
+        joined: list[Segment] = []
         features = 0
         for piece in pieces:
-            segments += piece.message.segments
+            joined += piece.message.segments
             features |= piece.message.features
         found = message_hash(role, [block for piece in pieces for block in piece.blocks])
-        self._messages.setdefault(found, Message(tuple(segments), (), features))
+        self._messages.setdefault(found, Message(tuple(joined), (), features))
 
 
 def _piece(blocks: Any, message: Message) -> _Piece:
-    return _Piece([{"type": "text", "text": blocks}] if isinstance(blocks, str) else blocks or [], message)
+    if isinstance(blocks, str):
+        blocks = [{"type": "text", "text": blocks}]
+    return _Piece(blocks or [], message)

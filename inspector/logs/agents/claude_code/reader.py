@@ -1,20 +1,16 @@
-"""Turn a transcript's lines into requests: exactly where the requests are logged, and from the tree elsewhere."""
+"""Send each line of a transcript to the part that understands it."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
 
-from msgspec import convert
 from msgspec.json import decode
-from msgspec.structs import replace
 
 from inspector.logs.agents.claude_code import segments
 from inspector.logs.agents.claude_code.api_requests import ExactRequests, logs_requests
-from inspector.logs.agents.claude_code.context import Lane, Step
-from inspector.logs.agents.claude_code.record_tree import RecordTree
+from inspector.logs.agents.claude_code.calls import FileCalls
+from inspector.logs.agents.claude_code.model_calls import ModelCalls
 from inspector.logs.agents.claude_code.records import (
     ApiRequest,
     Blob,
-    ModelCall,
     Notice,
     Payload,
     Row,
@@ -22,195 +18,227 @@ from inspector.logs.agents.claude_code.records import (
     counts_of,
     row_of,
 )
+from inspector.logs.agents.claude_code.replies import CountedReplies, Reply
 from inspector.logs.agents.claude_code.threads import Threads
+from inspector.logs.agents.claude_code.tree import RecordTree
 from inspector.logs.base import times
-from inspector.tracker.dialects import anthropic, field, settings_of
-from inspector.tracker.prompt import NOT_LOGGED, Diagnosis, DigestMemo, Request, Settings, Source, Usage
+from inspector.tracker.prompt import (
+    NOT_LOGGED,
+    Activity,
+    DigestMemo,
+    Message,
+    Request,
+    Source,
+    StablePrefix,
+    Thread,
+    Usage,
+)
 
-_LOCAL_NOTICE = "<synthetic>"
+# The model of a reply that Claude Code wrote itself.
+_LOCAL_REPLY = "<synthetic>"
 
 
 class TranscriptReader:
+    """Reads a session with its subagents and forks."""
+
     def __init__(self, memo: DigestMemo) -> None:
+        self.outdated = False
         self._memo = memo
+        self._prefix = StablePrefix()
         self._tree = RecordTree()
-        self._threads = Threads(memo)
+        self._threads = Threads(memo, self._tree)
         self._exact = ExactRequests(memo)
-        self._exact_files: set[str] = set()
-        self._counted: dict[str, Lane] = {}
-        self._pending: dict[str | None, Request] = {}
-        self._last_sent: dict[str, str] = {}
-        self._served_models: dict[str, str] = {}
-        self._side_calls: dict[Lane, Request] = {}
+        self._model_calls = ModelCalls(memo, self._tree, self._threads)
+        self._counted = CountedReplies()
+        self._files: dict[str, FileCalls] = {}
+        self._logs_stop_reasons = False
 
     def read(self, line: bytes, source: Source) -> Sequence[Request]:
-        row, path = row_of(line), source.path
+        row = row_of(line)
+        path = source.path
+        if (file := self._files.get(path)) is None:
+            file = self._files[path] = FileCalls(self._threads)
         kind = row.type
-        if kind == "assistant" and row.message is not None and row.message.model != _LOCAL_NOTICE:
-            return self._assistant(row, row.message, source)
+        if kind == "assistant" and row.message is not None and row.message.model != _LOCAL_REPLY:
+            return self._on_reply_line(file, row, row.message, source)
         if row.uuid is None:
-            return self._outside_tree(row, line, source)
-        if row.uuid in self._tree.steps:
-            self._tree.copied(row, path)
+            return self._on_record_outside_tree(file, row, line, source)
+        if row.uuid in self._tree.contexts:
+            self._take_snapshot(file, row)
+            self._tree.add_copy(row, path)
         elif kind == "user":
-            self._user(row, path)
+            self._on_user(file, row, path)
         elif kind == "attachment":
-            return self._attachment(row, source)
+            return self._on_attachment(file, row, source)
         elif kind == "system" or kind == "assistant":
-            return self._notice(row, line, path)
+            return self._on_notice(file, row, line, path)
         else:
-            self._tree.passed(row, path)
+            self._tree.add_unsent(row, path)
+            if row.data is not None:
+                file.events.on_hook(row.data.hookName)
         return ()
 
-    def _user(self, row: Row, path: str) -> None:
+    def finish(self, stream_id: str, settled: bool) -> Sequence[Request]:
+        """Give a file's newest call, as pending if its reply is plainly still being written."""
+        file = self._files.get(stream_id)
+        if file is None or file.open_call is None:
+            return ()
+        unfinished = self._logs_stop_reasons and not (file.last_line and file.last_line.stop_reason)
+        if unfinished and not settled and not file.open_call.is_interrupted:
+            return file.open_call.announce()
+        return file.open_call.give()
+
+    def sessions(self) -> Iterator[tuple[Thread, Activity]]:
+        for path, file in self._files.items():
+            if thread := self._threads.latest_main(path):
+                yield thread, file.events.activity
+
+    def _on_user(self, file: FileCalls, row: Row, path: str) -> None:
         time = times.seconds(row.timestamp)
-        if (message := segments.heard(self._memo, row)) is None:
-            self._tree.passed(row, path)
+        if row.message is None or (message := segments.user_message(self._memo, row)) is None:
+            self._tree.add_unsent(row, path)
             return
-        self._tree.heard(row, path, message, time)
-        if row.message is not None and (path in self._exact_files or logs_requests(row.version)):
-            self._exact.hashes.heard(path, row.message.content, message)
+        self._tree.add_input(row, path, message, time)
+        if file.logs_requests or logs_requests(row.version):
+            self._exact.hashes.add_user_row(path, row.message.content, message)
+        first = message.segments[0]
+        if first.kind == "tool_result":
+            file.events.on_result(row.message.content)
+            return
+        file.events.on_user_text(row, first.opening)
+        self._threads.add_user_text(row, path, message)
+        if file.open_call is not None:
+            file.open_call.is_interrupted = True
 
-    def _assistant(self, row: Row, payload: Payload, source: Source) -> Sequence[Request]:
-        tree, path = self._tree, source.path
-        call = payload.id or row.requestId or row.uuid or str(source)
-        counted_in = self._counted.get(call)
-        counts = None if counted_in else counts_of(payload.usage)
+    def _on_reply_line(self, file: FileCalls, row: Row, payload: Payload, source: Source) -> Sequence[Request]:
+        message_id = payload.id or row.requestId or row.uuid or str(source)
+        is_copy = row.uuid in self._tree.contexts
+        if is_copy:
+            self._tree.add_copy(row, source.path)
+            if message_id in self._counted:
+                return file.end_without_usage(row.requestRef)
+        # A copy's text is in the tree already. It is read on only because the first one had no usage.
+        message = None if is_copy else segments.assistant_message(self._memo, payload.content)
+        reply, last = file.reply, file.last_line
+        requests: Sequence[Request] = ()
+        repeats_last = last and (payload.usage, payload.id, payload.model) == (last.usage, last.id, last.model)
+        if reply is None or reply.id != message_id or not repeats_last or reply.request_id != row.requestId:
+            reply, requests = self._on_new_usage(file, message_id, row, payload, source)
+        file.reply, file.last_line = reply, payload
+        if message is not None:
+            self._add_reply_line(file, reply, row, payload, message)
+        if payload.stop_reason:
+            self._logs_stop_reasons = True
+            if reply.usage is None:
+                return (*requests, *file.end_without_usage(row.requestRef))
+        return requests
+
+    def _on_new_usage(
+        self, file: FileCalls, message_id: str, row: Row, payload: Payload, source: Source
+    ) -> tuple[Reply, Sequence[Request]]:
+        """The reply that a line opens or revises, and the call that this ends."""
+        counts = counts_of(payload.usage)
         usage = counts.usage() if counts else None
-        if row.uuid in tree.steps:
-            tree.copied(row, path)
-            if usage is None:
-                return self._settle(row.requestRef)
-            step = tree.reply(row, path, call, usage)
+        known = self._known_reply(file, message_id, row, usage)
+        if known is not None and known.context.thread.path == source.path:
+            reply = known
         else:
-            message = segments.said(self._memo, payload.content)
-            step = tree.reply(row, path, call, usage)
-            tree.said(row, step, message)
-            if path in self._exact_files or logs_requests(row.version):
-                self._exact.hashes.said(path, call, payload.content, message)
-        if usage is None or counts is None:
-            if counted_in and counted_in.path != path:
-                step.lane.origin, step.edit = counted_in, None
-            return self._settle(row.requestRef) if self._pending and payload.stop_reason else ()
-        return (self._call(row, payload, source, step, call, usage, counts.speed),)
+            reply = Reply(message_id, row.requestId, self._tree.open_reply(row, source.path, usage))
+        closed = () if reply is file.reply else file.close()
+        if known is not None and known is not reply:
+            # A forked subagent repeats its parent's reply under a new uuid.
+            reply.usage = known.usage
+            reply.context.thread.origin = known.context.thread
+            reply.context.edit = None
+        elif counts and usage and reply.usage is None:
+            reply.usage = usage
+            self._counted.add(reply)
+            file.open(reply, row, payload, counts, source)
+        elif counts and usage:
+            reply.usage = usage
+            self.outdated |= file.revise(reply, row, payload, counts)
+        return reply, closed
 
-    def _call(
-        self, row: Row, payload: Payload, source: Source, step: Step, call: str, usage: Usage, speed: str | None
-    ) -> Request:
-        time, edit = step.time or times.seconds(row.timestamp), step.edit
-        self._counted[call], step.time, step.edit = step.lane, None, None
-        diagnosis = _diagnosis(payload) if payload.diagnostics or payload.context_management else None
-        if self._pending and (sent := self._pending.pop(row.requestRef, None)):
-            model = self._served_models[sent.model] = payload.model or sent.model
-            return replace(sent, pending=False, model=model, usage=usage, id=call, diagnosis=diagnosis)
-        return Request(
-            NOT_LOGGED,
-            step.before,
-            payload.model or "",
-            time,
-            usage,
-            call,
-            source,
-            self._threads.of(step.lane, row),
-            False,
-            _settings(None if row.effort is None else str(row.effort), speed),
-            recorded_edit=edit,
-            diagnosis=diagnosis,
-        )
+    def _known_reply(self, file: FileCalls, message_id: str, row: Row, usage: Usage | None) -> Reply | None:
+        latest = file.reply
+        parent = self._tree.contexts.get(row.parentUuid)
+        if latest is not None and latest.id == message_id and latest.has_line(row, usage, parent):
+            return latest
+        return self._counted.find(message_id, row, usage, parent)
 
-    def _settle(self, reference: str | None, status: int | None = None) -> Sequence[Request]:
-        """End the wait for a request that will get no usage."""
-        sent = self._pending.pop(reference, None)
-        return (replace(sent, pending=False, status=status),) if sent else ()
+    def _add_reply_line(self, file: FileCalls, reply: Reply, row: Row, payload: Payload, message: Message) -> None:
+        self._tree.add_reply_line(row, reply.context, message)
+        if message.segments:
+            file.events.on_reply_line(message.segments[-1], payload.stop_reason)
+        if file.logs_requests or logs_requests(row.version):
+            self._exact.hashes.add_reply_line(reply.context.thread.path, reply, payload.content, message)
 
-    def _attachment(self, row: Row, source: Source) -> Sequence[Request]:
-        if row.agentId and field(row.attachment, "type") == "model_call":
-            return self._side_call(row, convert(row.attachment, ModelCall), source)
-        if (message := segments.heard(self._memo, row)) is None:
-            self._tree.passed(row, source.path)
-        else:
-            # It is stamped with when its event happened, which says nothing of when it was sent.
-            self._tree.heard(row, source.path, message, None)
+    def _on_attachment(self, file: FileCalls, row: Row, source: Source) -> Sequence[Request]:
+        attachment = row.attachment or {}
+        if row.agentId and attachment.get("type") == "model_call":
+            return self._model_calls.read(row, source)
+        self._take_snapshot(file, row)
+        file.events.on_attachment(attachment)
+        if (message := segments.attachment_message(self._memo, row)) is None:
+            self._tree.add_unsent(row, source.path)
+            return ()
+        # It is stamped with when its event happened, which says nothing of when it was sent.
+        self._tree.add_input(row, source.path, message, time=None)
+        if row.rendered:
+            self._exact.hashes.add_injected(message)
         return ()
 
-    def _side_call(self, row: Row, call: ModelCall, source: Source) -> Sequence[Request]:
-        tree, time = self._tree, times.seconds(row.timestamp)
-        if call.sent is not None:
-            row.parentUuid = None
-            tree.inherit(source.path, call.sent.follows)
-        tree.passed(row, source.path)
-        if (step := tree.steps.get(row.uuid)) is None:
-            return ()
-        lane = step.lane
-        if call.sent is not None:
-            # Its context is only approximate, so it is not compared with the exact request before it.
-            lane.origin, lane.first_prompt = None, segments.title(self._memo, row)
-            self._side_calls[lane] = Request(NOT_LOGGED, step.before, call.sent.model or "", time, markers_logged=False)
-        if call.came is None or not (usage := call.came.usage and call.came.usage.usage()):
-            return ()
-        sent = self._side_calls.pop(lane, None) or Request(NOT_LOGGED, step.before, time=time, markers_logged=False)
-        thread, name = self._threads.of(lane, row), call.came.requestId
-        return (replace(sent, history=step.history(), usage=usage, id=name, source=source, thread=thread),)
+    def _take_snapshot(self, file: FileCalls, row: Row) -> None:
+        if row.attachment and row.attachment.get("type") == "prompt_snapshot":
+            file.head = self._prefix.build(*segments.snapshot_parts(self._memo, row.attachment))
 
-    def _notice(self, row: Row, line: bytes, path: str) -> Sequence[Request]:
+    def _on_notice(self, file: FileCalls, row: Row, line: bytes, path: str) -> Sequence[Request]:
         if row.subtype == "compact_boundary":
-            self._tree.compacted(row, path, decode(line, type=Notice))
+            self._tree.add_compaction(row, path, decode(line, type=Notice))
+            # The head is built anew, and logged again.
+            file.head = NOT_LOGGED
         elif row.subtype == "microcompact_boundary":
-            self._tree.microcompacted(row, path, segments.replacements(self._memo, decode(line, type=Notice)))
+            self._tree.add_microcompaction(row, path, segments.replacements(self._memo, decode(line, type=Notice)))
         elif row.subtype == "api_error" or row.type == "assistant":
-            notice = decode(line, type=Notice)
-            self._tree.passed(row, path)
-            status = field(notice.error, "status") or notice.apiErrorStatus
-            if isinstance(status, int) and status >= 400:
-                return self._settle(row.requestRef or self._last_sent.get(path), status)
+            status = decode(line, type=Notice).failed_status
+            self._tree.add_unsent(row, path)
+            if row.type == "assistant":
+                file.events.on_local_reply(row.message)
+            else:
+                file.events.add("api_error")
+            if status:
+                return file.end_without_usage(row.requestRef, status)
         else:
-            self._tree.passed(row, path)
+            self._tree.add_unsent(row, path)
+            if row.subtype == "turn_duration":
+                file.events.activity = "waiting"
+            elif row.subtype == "local_command":
+                self._threads.add_command_output(self._tree.thread(row, path))
         return ()
 
-    def _outside_tree(self, row: Row, line: bytes, source: Source) -> Sequence[Request]:
-        kind, path = row.type or "", source.path
+    def _on_record_outside_tree(self, file: FileCalls, row: Row, line: bytes, source: Source) -> Sequence[Request]:
+        kind = row.type or ""
         if kind.startswith("api-request"):
-            self._exact_files.add(path)
-            if kind == "api-request":
-                return self._sent(row, decode(line, type=ApiRequest), source)
-            if kind == "api-request-blob":
-                self._exact.hashes.blob(decode(line, type=Blob))
-            elif kind == "api-request-shape":
-                self._exact.shape(decode(line, type=ShapeRecord))
-        elif kind == "ai-title" or kind == "custom-title":
-            self._threads.retitle(row, path)
+            file.logs_requests = True
+            return self._on_request_record(file, row, line, source)
+        if kind == "ai-title" or kind == "custom-title":
+            self._threads.add_title(row, source.path)
+        elif kind == "summary":
+            self._threads.add_summary(row, source.path)
         elif kind == "content-replacement":
             results = segments.replacements(self._memo, decode(line, type=Notice))
-            self._tree.lane(row, path).replacements.append(results)
+            self._tree.thread(row, source.path).replacements.append(results)
         elif kind == "fork-context-ref":
-            self._tree.inherit(path, decode(line, type=Notice).parentLastUuid)
+            self._tree.inherit(source.path, decode(line, type=Notice).parentLastUuid)
         return ()
 
-    def _sent(self, row: Row, record: ApiRequest, source: Source) -> Sequence[Request]:
-        time = times.seconds(row.timestamp)
-        if (request := self._exact.request(record, source.path)) is None:
-            return ()
-        lane = self._tree.lane(row, source.path)
-        thread = self._threads.of_request(lane, row, record.querySource)
-        in_lane = thread is lane.thread
-        if in_lane:
-            self._last_sent[source.path] = record.id
-        request = self._pending[record.id] = replace(
-            request,
-            model=self._served_models.get(request.model, request.model),
-            time=time,
-            source=source,
-            thread=thread,
-            session=row.sessionId or "",
-            recorded_edit=self._tree.latest(lane).edit if in_lane else None,
-        )
-        return (request,)
-
-
-@lru_cache(64)
-def _settings(effort: str | None, speed: str | None) -> Settings:
-    return settings_of({"effort": effort, "speed": None if speed == "standard" else speed})
-
-
-def _diagnosis(payload: Payload) -> Diagnosis | None:
-    return anthropic.diagnosis({"diagnostics": payload.diagnostics, "context_management": payload.context_management})
+    def _on_request_record(self, file: FileCalls, row: Row, line: bytes, source: Source) -> Sequence[Request]:
+        if row.type == "api-request-blob":
+            self._exact.hashes.add_blob(decode(line, type=Blob))
+        elif row.type == "api-request-shape":
+            self._exact.add_shape(decode(line, type=ShapeRecord))
+        elif row.type == "api-request":
+            record = decode(line, type=ApiRequest)
+            if request := self._exact.request(record, source.path):
+                return file.add_sent(record, request, row, source, self._tree.thread(row, source.path))
+        return ()

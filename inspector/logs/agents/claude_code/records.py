@@ -5,13 +5,13 @@ Every line is decoded as a `Row`. The rarer kinds are decoded again, each as a s
 
 from typing import Annotated, Any
 
-from msgspec import Meta, Raw, Struct, ValidationError, field
+from msgspec import Meta, Raw, Struct, field
 from msgspec.json import Decoder
 
-from inspector.tracker.dialects import Body
-from inspector.tracker.prompt import Json, Usage
+from inspector.logs.agents.common import decode_or_link
+from inspector.tracker.dialects import AnthropicUsage, Body
+from inspector.tracker.prompt import Json
 
-Count = Annotated[int, Meta(ge=0, lt=10**12)]
 _NULL = Raw(b"null")
 
 
@@ -22,19 +22,29 @@ class Payload(Struct, gc=False):
     id: str | None = None
     model: str | None = None
     usage: Raw = _NULL
-    """Every line of a reply repeats it, and only one needs it."""
+    """Most lines of a reply repeat it, so it is decoded only where it differs."""
     stop_reason: str | None = None
     diagnostics: Any = None
     context_management: Any = None
 
 
 class Link(Struct, gc=False):
+    """What makes any record a part of the tree."""
+
     type: str | None = None
     uuid: str | None = None
     parentUuid: str | None = None
 
 
+class Progress(Struct, gc=False):
+    """A progress row's `data`."""
+
+    hookName: Any = None
+
+
 class Row(Link, gc=False):
+    """One line of a transcript."""
+
     isSidechain: bool | None = None
     message: Payload | None = None
     attachment: Json | None = None
@@ -50,50 +60,21 @@ class Row(Link, gc=False):
     effort: Any = None
     isMeta: bool | None = None
     isCompactSummary: bool | None = None
+    entrypoint: Any = None
+    thinkingMetadata: Any = None
+    data: Progress | None = None
     aiTitle: str | None = None
     customTitle: str | None = None
+    summary: Any = None
+    leafUuid: str | None = None
+
+    @property
+    def in_sidechain(self) -> bool:
+        return bool(self.isSidechain or self.agentId)
 
 
-_decode_row, _decode_link = Decoder(Row).decode, Decoder(Link).decode
-
-
-def row_of(line: bytes) -> Row:
-    try:
-        return _decode_row(line)
-    except ValidationError:
-        # Another kind of record may use the same names for other things.
-        link = _decode_link(line)
-        if link.type in ("user", "assistant", "attachment"):
-            raise
-        return Row(link.type, link.uuid, link.parentUuid)
-
-
-class _Lifetimes(Struct, gc=False):
-    ephemeral_1h_input_tokens: Count | None = None
-
-
-class Counts(Struct, gc=False):
-    input_tokens: Count | None = None
-    cache_read_input_tokens: Count | None = None
-    cache_creation_input_tokens: Count | None = None
-    cache_creation: _Lifetimes | None = None
-    server_tool_use: Json | None = None
-    iterations: list[Link] | None = None
-    speed: str | None = None
-
-    def usage(self) -> Usage | None:
-        """None for a prompt of no tokens, as in a fork's copy of a reply."""
-        read, write = self.cache_read_input_tokens, self.cache_creation_input_tokens
-        if not (prompt := (self.input_tokens or 0) + (read or 0) + (write or 0)):
-            return None
-        lifetimes, passes, searches = self.cache_creation, self.iterations, self.server_tool_use
-        summed = bool(searches and any(searches.values()))
-        if passes and len(passes) > 1:
-            summed |= sum(each.type == "message" for each in passes) > 1
-        return Usage(prompt, read, write, (lifetimes.ephemeral_1h_input_tokens or 0) if lifetimes else 0, summed)
-
-
-counts_of = Decoder(Counts | None).decode
+row_of = decode_or_link(Row, Link, ("user", "assistant", "attachment"))
+counts_of = Decoder(AnthropicUsage | None).decode
 
 
 class Preserved(Struct):
@@ -105,16 +86,16 @@ class Preserved(Struct):
     tailUuid: str | None = None
 
 
-class Compaction(Struct):
+class _Compaction(Struct):
     preservedMessages: Preserved | None = None
     preservedSegment: Preserved | None = None
 
 
-class Microcompaction(Struct):
+class _Microcompaction(Struct):
     compactedToolIds: list[str] | None = None
 
 
-class Replacement(Struct):
+class _Replacement(Struct):
     toolUseId: str | None = None
     replacement: Any = None
 
@@ -123,45 +104,68 @@ class Notice(Struct):
     """A boundary, an error, a content replacement or a forked subagent's reference to its parent."""
 
     logicalParentUuid: str | None = None
-    compactMetadata: Compaction | None = None
-    microcompactMetadata: Microcompaction | None = None
-    replacements: list[Replacement] | None = None
+    compactMetadata: _Compaction | None = None
+    microcompactMetadata: _Microcompaction | None = None
+    replacements: list[_Replacement] | None = None
     parentLastUuid: str | None = None
     error: Any = None
     apiErrorStatus: Any = None
 
+    @property
+    def preserved(self) -> Preserved | None:
+        metadata = self.compactMetadata or _Compaction()
+        return metadata.preservedMessages or metadata.preservedSegment
+
+    @property
+    def failed_status(self) -> int | None:
+        status = self.error.get("status") if isinstance(self.error, dict) else None
+        status = status or self.apiErrorStatus
+        return status if isinstance(status, int) and status >= 400 else None
+
 
 class Params(Body):
+    """A request's settings."""
+
     betas: list[str] | None = None
 
 
 class Marking(Struct):
+    """A marker, with its place in the request."""
+
     path: list[str | int] | None = None
     value: Any = None
 
 
 class ApiRequest(Struct):
+    """A request as it was sent. Its messages are the first `keep` hashes of the request `base`, then `tail`."""
+
     id: str
     querySource: str | None = None
     shapeHash: str | None = None
     params: Params | None = None
     base: str | None = None
-    keep: Count | None = None
+    keep: Annotated[int, Meta(ge=0)] | None = None
     tail: list[str] | None = None
     cacheControl: list[Marking] | None = None
 
 
 class Shape(Struct):
+    """A request's head."""
+
     system: list[Any] | str | None = None
     tools: list[Json] | None = None
 
 
 class ShapeRecord(Struct):
+    """A head, with the hash by which requests name it."""
+
     shapeHash: str
     shape: Shape
 
 
 class Blob(Struct):
+    """A message that was sent in a form which the ordinary rows do not hold."""
+
     hash: str
     message: Json
 
@@ -175,7 +179,7 @@ class _Runs(Struct):
     runs: list[_Run] | None = None
 
 
-class Asked(Struct):
+class _SideRequest(Struct):
     model: str | None = None
     context: _Runs | None = field(name="from", default=None)
 
@@ -186,14 +190,14 @@ class Asked(Struct):
         return next((run.last for run in runs if run.agentId != "model-calls"), None)
 
 
-class Answered(Struct):
+class _SideReply(Struct):
     requestId: str | None = None
-    usage: Counts | None = None
+    usage: AnthropicUsage | None = None
 
 
 class ModelCall(Struct):
     """An attachment that logs one half of a side call, such as a compaction's summarising."""
 
     source: str | None = None
-    sent: Asked | None = None
-    came: Answered | None = None
+    sent: _SideRequest | None = None
+    came: _SideReply | None = None

@@ -8,7 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.logs.agents.codex.records import Compacted
-from inspector.tracker.dialects import chat, responses
+from inspector.logs.agents.common import mark_injected, title_segment
+from inspector.tracker.dialects import chat, is_hosted_call, responses
 from inspector.tracker.prompt import DigestMemo, History, Json, Message, MessageBuilder, Segment
 
 # Codex sends its own notices in the user's role.
@@ -16,6 +17,10 @@ _INJECTED = re.compile(
     rb"\s*(?:</?(?:[a-z]+_[a-z_]+|skill|image)[ >]|Warning: (?:apply_patch|The maximum number|Your account)"
     rb"|Another language model started)"
 )
+_NOTICE_KIND = re.compile(rb"\s*(?:<([a-z]+_[a-z_]+|skill)[ >]|# (AGENTS\.md) )")
+# An editor puts its open files before what was typed.
+_IDE_CONTEXT = b"# Context from my IDE setup"
+_IDE_REQUEST = "## My request for Codex:"
 
 
 class Item(NamedTuple):
@@ -25,6 +30,7 @@ class Item(NamedTuple):
     message: Message
     as_head: Message | None
     """The same as tools or as a system prompt, if it could open a request as one."""
+    is_hosted_call: bool = False
 
     @property
     def is_output(self) -> bool:
@@ -33,16 +39,21 @@ class Item(NamedTuple):
 
 
 def parse_item(memo: DigestMemo, value: Json) -> Item:
-    kind, as_head = value.get("type") or "message", None
+    if not isinstance(value.get("role") or "", str):
+        raise ValueError("a message's role is not text")
+    kind = value.get("type") or "message"
+    as_head = None
     if kind == "additional_tools":
         as_head = responses.tools_item(memo, value)
     elif kind == "message" and value.get("role") in ("developer", "system"):
         as_head = chat.system_message(memo, value)
     message = responses.item(memo, value)
-    if any(map(_is_injected, message.segments)):
-        segments = tuple(replace(each, boilerplate=True) if _is_injected(each) else each for each in message.segments)
-        message = replace(message, segments=segments)
-    return Item(kind, message, as_head)
+    if value.get("role") == "user":
+        message = mark_injected(message, _INJECTED)
+        message = replace(message, segments=tuple(map(_with_notice_kind, message.segments)))
+    # Only a call that Codex itself has to answer gets a call id.
+    hosted = not value.get("call_id") and is_hosted_call(kind, value.get("execution"))
+    return Item(kind, message, as_head, hosted)
 
 
 def parse_compaction(memo: DigestMemo, record: Compacted) -> list[Item]:
@@ -54,8 +65,17 @@ def parse_compaction(memo: DigestMemo, record: Compacted) -> list[Item]:
     return [Item("message", builder.done(), None)]
 
 
-def _is_injected(segment: Segment) -> bool:
-    return segment.is_prompt and _INJECTED.match(segment.opening) is not None
+def editor_prompt_title(memo: DigestMemo, item: Item) -> Segment | None:
+    """What was typed, for a prompt that opens with an editor's context; None for any other item."""
+    for segment in item.message.segments:
+        if segment.opening.startswith(_IDE_CONTEXT):
+            return title_segment(memo, (memo.text(segment) or "").partition(_IDE_REQUEST)[2].strip())
+    return None
+
+
+def _with_notice_kind(segment: Segment) -> Segment:
+    found = _NOTICE_KIND.match(segment.opening) if segment.boilerplate else None
+    return replace(segment, name=(found[1] or found[2]).decode()) if found else segment
 
 
 def _is_prompt(message: Message) -> bool:
@@ -63,11 +83,15 @@ def _is_prompt(message: Message) -> bool:
 
 
 class Context(Struct, frozen=True):
+    """The history and the settings that a call would be sent with."""
+
     history: History
     tools: Message | None = None
     system: Message | None = None
     """Newer models get these two as the first items. Older ones get unlogged tools, and the header's instructions."""
     model: str = ""
+    provider: str = ""
+    service_tier: str | None = None
     effort: str | None = None
     """The turn's."""
     sent_effort: str | None = None
@@ -100,7 +124,8 @@ class Context(Struct, frozen=True):
         link = cut = self.history
         while turns > 0 and link.parent is not None:
             if _is_prompt(link.message):
-                cut, turns = link.parent, turns - 1
+                cut = link.parent
+                turns -= 1
             link = link.parent
         return replace(self, history=cut)
 

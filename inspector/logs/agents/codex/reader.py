@@ -1,24 +1,38 @@
 """Replay the rollouts of one log, and give a request for each call's usage."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from math import inf
 
 from msgspec import Raw
 from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from inspector.logs.agents.codex.context import Context, parse_compaction, parse_item
-from inspector.logs.agents.codex.records import Compacted, Event, Line, Meta, TurnContext, UsageRecord, rollout_id
+from inspector.logs.agents.codex.context import Context, editor_prompt_title, parse_compaction, parse_item
+from inspector.logs.agents.codex.records import (
+    Compacted,
+    Event,
+    Line,
+    Meta,
+    TurnContext,
+    UsageRecord,
+    paid_tier,
+    rollout_id,
+    usage_of,
+)
 from inspector.logs.agents.codex.rollout import Call, Rollout
+from inspector.logs.agents.common import CompactionMarker, SeenCalls, ZeroWrites, title_segment
 from inspector.logs.base import times
-from inspector.tracker.dialects import count, field
+from inspector.tracker.dialects import field, settings_of
 from inspector.tracker.prompt import (
+    Activity,
+    AgentEvent,
     DigestMemo,
     History,
     Json,
     Request,
     Source,
     StablePrefix,
+    Thread,
     Usage,
     system_block,
     unlogged,
@@ -26,6 +40,15 @@ from inspector.tracker.prompt import (
 
 # Early versions number their turns, so a short id names no turn across threads.
 _UNIQUE_ID_LENGTH = 16
+_ACTIVITY_AFTER: dict[str, Activity] = {
+    "task_started": "working",
+    "turn_started": "working",
+    "user_message": "working",
+    "task_complete": "waiting",
+    "turn_complete": "waiting",
+    "turn_aborted": "waiting",
+    "shutdown_complete": "ended",
+}
 
 _line = Decoder(Line).decode
 _meta = Decoder(Meta).decode
@@ -39,15 +62,17 @@ Handler = Callable[[Rollout, Raw, float | None], Request | None]
 
 
 class CodexReader:
+    """Reads a thread with its reverts, forks and subagents."""
+
     def __init__(self, memo: DigestMemo) -> None:
-        self._memo, self._prefix = memo, StablePrefix()
+        self._memo = memo
+        self._prefix = StablePrefix()
         self._files: dict[str, Rollout] = {}
         self._rollouts: dict[str, Rollout] = {}
         self._turn_owners: dict[str, str] = {}
-        self._counted: set[object] = set()
-        self._announced: dict[str, History] = {}
-        """Each thread's latest compaction that a request was marked with."""
-        self._models_with_writes: set[str] = set()
+        self._seen = SeenCalls()
+        self._compactions = CompactionMarker()
+        self._writes = ZeroWrites()
         self._source = Source("", 0)
         self._handlers: dict[str | None, Handler] = {
             "session_meta": self._on_meta,
@@ -69,6 +94,11 @@ class CodexReader:
         request = handler(rollout, record.payload, times.seconds(record.timestamp))
         return () if request is None else (request,)
 
+    def sessions(self) -> Iterator[tuple[Thread, Activity]]:
+        # A revert goes on in a new file, so a thread's last file holds.
+        latest = {rollout.id: rollout for rollout in self._files.values() if rollout.thread.parent is None}
+        return ((rollout.thread, rollout.activity) for rollout in latest.values())
+
     def _on_meta(self, rollout: Rollout, payload: Raw, time: float | None) -> None:
         meta = _meta(payload)
         if rollout.meta is not None:
@@ -86,12 +116,21 @@ class CodexReader:
         self._rollouts.setdefault(rollout_id(self._source.path) or rollout.id, rollout)
 
     def _on_item(self, rollout: Rollout, payload: Raw, time: float | None) -> None:
-        rollout.add(parse_item(self._memo, _item(payload)), time)
+        item = parse_item(self._memo, _item(payload))
+        rollout.add(item, time)
+        if rollout.thread.title is None and not rollout.has_calls and not rollout.is_copy(time):
+            rollout.thread = replace(rollout.thread, title=editor_prompt_title(self._memo, item))
 
     def _on_turn_context(self, rollout: Rollout, payload: Raw, time: float | None) -> None:
-        turn, context = _turn_context(payload), rollout.context
+        turn = _turn_context(payload)
         self._enter_turn(rollout, turn.turn_id)
-        rollout.move_to(replace(context, model=turn.model or context.model, effort=turn.effort))
+        if rollout.turn and (changed := turn.changed_since(rollout.turn)):
+            rollout.events = (AgentEvent("turn_settings", " and ".join(changed)),)
+        rollout.turn = turn
+        context = replace(rollout.context, model=turn.model or rollout.context.model, effort=turn.effort)
+        if turn.service_tier is not None:
+            context = replace(context, service_tier=paid_tier(turn.service_tier))
+        rollout.move_to(context)
 
     def _on_compacted(self, rollout: Rollout, payload: Raw, time: float | None) -> None:
         record = _compacted(payload)
@@ -100,33 +139,40 @@ class CodexReader:
 
     def _on_usage_record(self, rollout: Rollout, payload: Raw, time: float | None) -> Request | None:
         record = _usage_record(payload)
-        usage = _usage(record.usage)
+        usage = usage_of(record.usage)
         rollout.has_usage_records = True
         call = rollout.close_call(time)
-        if rollout.has_copied_lines and (record.thread_id != rollout.id if record.thread_id else rollout.is_copy(None)):
+        is_another_threads = record.thread_id != rollout.id if record.thread_id else rollout.is_copy(None)
+        if rollout.has_copied_lines and is_another_threads:
             return None
         if not call.context.model:
             # Second best: at a model switch, this record names the new model for a call to the old one.
             call = call._replace(context=replace(call.context, model=record.model or ""))
-        return self._request(rollout, call, usage, record.response_id or (rollout.id, time, usage), record.response_id)
+        identity = record.response_id or (rollout.id, time), usage
+        return self._request(rollout, call, usage, identity, record.response_id)
 
     def _on_event(self, rollout: Rollout, payload: Raw, time: float | None) -> Request | None:
         event = _event(payload)
         if event.type == "token_count" and event.info is not None:
             return self._on_count(rollout, event.info, time)
+        rollout.activity = _ACTIVITY_AFTER.get(str(event.type), rollout.activity)
         if event.type in ("task_started", "turn_started"):
             self._enter_turn(rollout, event.turn_id)
             rollout.start_over(rollout.context, time)
         elif event.type == "thread_rolled_back":
             rollout.start_over(rollout.context.rolled_back(event.num_turns or 0), time)
+        elif event.type == "thread_settings_applied":
+            tier = paid_tier(field(event.thread_settings, "service_tier"))
+            provider = str(field(event.thread_settings, "model_provider_id") or "")
+            rollout.move_to(replace(rollout.context, service_tier=tier, provider=provider))
         elif event.type == "thread_name_updated" and not rollout.is_copy(time):
             self._name(rollout, event.thread_name)
         return None
 
     def _on_count(self, rollout: Rollout, info: Json, time: float | None) -> Request | None:
         """Counts are repeated whenever rate limits are, so only one that moves the running total is a call."""
-        usage, running = _usage(info.get("last_token_usage")), info.get("total_token_usage")
-        total = (_usage(running), field(running, "output_tokens")) if running else usage
+        usage = usage_of(info.get("last_token_usage"))
+        total = usage_of(running) if (running := info.get("total_token_usage")) else usage
         before = rollout.context.total
         if total == before:
             return None
@@ -138,8 +184,7 @@ class CodexReader:
         return None if rollout.is_copy(time) else self._request(rollout, call, usage, (rollout.id, time, total))
 
     def _name(self, rollout: Rollout, title: object) -> None:
-        if title:
-            segment = self._memo.segment("messages", "user", "title", str(title).encode())
+        if segment := title_segment(self._memo, title):
             rollout.thread = replace(rollout.thread, title=segment)
 
     def _enter_turn(self, rollout: Rollout, turn_id: object) -> None:
@@ -148,38 +193,29 @@ class CodexReader:
             rollout.enter_turn(turn_id, seen_elsewhere=owner != rollout.id and len(turn_id) >= _UNIQUE_ID_LENGTH)
 
     def _request(
-        self, rollout: Rollout, call: Call, usage: Usage, identity: object, response_id: str | None = None
+        self, rollout: Rollout, call: Call, usage: Usage, identity: Hashable, response_id: str | None = None
     ) -> Request | None:
-        if not usage.prompt or identity in self._counted:
+        if not usage.prompt or not self._seen.is_new(identity):
             return None
-        self._counted.add(identity)
-        context, meta, thread = call.context, rollout.meta or Meta(), rollout.thread
-        compacted = context.compaction is not None and context.compaction is not self._announced.get(thread.id)
-        if context.compaction is not None:
-            self._announced[thread.id] = context.compaction
-        if usage.write:
-            self._models_with_writes.add(context.model)
-        # Codex logs a zero for models that report no writes.
-        write = usage.write if context.model in self._models_with_writes else None
-        system, effort = context.system or rollout.instructions, context.request_effort
-        return Request(
+        context = call.context
+        meta = rollout.meta or Meta()
+        system = context.system or rollout.instructions
+        request = Request(
             head=self._prefix.build([context.tools] if context.tools else None, [system] if system else None),
             history=context.history,
             model=context.model,
             time=call.time,
-            usage=replace(usage, write=write, summed=call.hosted),
+            usage=self._writes.checked(replace(usage, summed=call.hosted), context.model),
             id=response_id,
             source=self._source,
-            thread=thread,
+            thread=rollout.thread,
             markers_logged=False,
-            settings=(("effort", effort),) if effort else (),
-            provider=meta.model_provider or "",
+            settings=settings_of({"effort": context.request_effort or None, "service_tier": context.service_tier}),
+            provider=context.provider or meta.model_provider or "",
             cache_key=meta.session_id or rollout.id,
-            recorded_edit="compaction" if compacted else None,
+            recorded_edit=self._compactions.recorded_edit(rollout.thread.id, context.compaction),
+            events=rollout.events,
         )
-
-
-def _usage(counts: object) -> Usage:
-    """The input count includes what was read and written."""
-    prompt = count(counts, "input_tokens") or 0
-    return Usage(prompt, count(counts, "cached_input_tokens"), count(counts, "cache_write_input_tokens"))
+        rollout.events = ()
+        rollout.has_calls = True
+        return request

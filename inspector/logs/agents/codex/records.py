@@ -6,11 +6,15 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from inspector.logs.base import UUID
-from inspector.tracker.dialects import field
-from inspector.tracker.prompt import Json
+from inspector.tracker.dialects import count, field
+from inspector.tracker.prompt import Json, Usage
+
+AGENT = "Codex"
 
 
 class Line(Struct, gc=False):
+    """The envelope of every record."""
+
     type: str | None = None
     timestamp: Any = None
     ordinal: int | None = None
@@ -18,16 +22,21 @@ class Line(Struct, gc=False):
 
 
 class HistoryBase(Struct, gc=False):
+    """The earlier rollout that a revert or a fork builds on, and where it is cut."""
+
     thread_id: str | None = None
     """Despite its name, a rollout's id."""
     end_ordinal_exclusive: int | None = None
 
 
 class Meta(Struct, gc=False):
+    """A rollout's header."""
+
     id: str | None = None
     session_id: str | None = None
     timestamp: Any = None
     cwd: str | None = None
+    cli_version: str | None = None
     source: Any = None
     model_provider: str | None = None
     base_instructions: Json | str | None = None
@@ -61,12 +70,36 @@ class Meta(Struct, gc=False):
 
 
 class TurnContext(Struct, gc=False):
+    """The settings of the calls that follow."""
+
     turn_id: str | None = None
     model: str | None = None
     effort: str | None = None
+    service_tier: Any = None
+    cwd: Any = None
+    approval_policy: Any = None
+    sandbox_policy: Any = None
+    personality: Any = None
+    collaboration_mode: Any = None
+
+    def changed_since(self, before: "TurnContext") -> list[str]:
+        """The settings that differ, of those that the instructions or the tools depend on."""
+        now = self._conditions()
+        return [name for name, value in before._conditions().items() if value != now[name]]
+
+    def _conditions(self) -> dict[str, object]:
+        return {
+            "folder": self.cwd,
+            "approval policy": self.approval_policy,
+            "sandbox": self.sandbox_policy,
+            "personality": self.personality,
+            "mode": field(self.collaboration_mode, "mode"),
+        }
 
 
 class UsageRecord(Struct, gc=False):
+    """One call's usage, in newer releases."""
+
     response_id: str | None = None
     thread_id: str | None = None
     model: str | None = None
@@ -74,6 +107,8 @@ class UsageRecord(Struct, gc=False):
 
 
 class Compacted(Struct, gc=False):
+    """A compaction: the whole new history or, in old files, only the summary."""
+
     message: str | None = None
     replacement_history: list[Json] | None = None
 
@@ -86,6 +121,22 @@ class Event(Struct, gc=False):
     info: Any = None
     num_turns: Any = None
     thread_name: Any = None
+    thread_settings: Any = None
+
+
+def usage_of(counts: object) -> Usage:
+    """The input count includes what was read and written, and the output count includes reasoning."""
+    return Usage(
+        prompt=count(counts, "input_tokens") or 0,
+        read=count(counts, "cached_input_tokens"),
+        write=count(counts, "cache_write_input_tokens"),
+        output=count(counts, "output_tokens"),
+    )
+
+
+def paid_tier(tier: object) -> str | None:
+    """None for the standard tier, under any of its names."""
+    return tier if isinstance(tier, str) and tier not in ("", "auto", "default", "standard") else None
 
 
 def thread_name(thread_id: str) -> str:

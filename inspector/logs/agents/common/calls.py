@@ -1,11 +1,16 @@
 """What a reader remembers from one call to the next."""
 
+import re
 from collections.abc import Hashable
 from typing import Literal
 
 from msgspec.structs import replace
 
 from inspector.tracker.prompt import Usage
+
+_STATUS = re.compile(r"(?:^|\(|status:? |HTTP )([45]\d\d)\b")
+# Further on, a number is more likely a part of the provider's message.
+_ERROR_OPENING = 100
 
 
 class SeenCalls:
@@ -50,3 +55,9 @@ class CompactionMarker:
         if answered:
             self._marked[thread] = compaction
         return "compaction"
+
+
+def http_status(error: str | None) -> int | None:
+    """The status that an error's text opens with, as in "429 Too Many Requests" or "Overloaded (529)"."""
+    found = _STATUS.search((error or "")[:_ERROR_OPENING])
+    return int(found[1]) if found else None

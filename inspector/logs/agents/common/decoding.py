@@ -7,6 +7,8 @@ from msgspec import ValidationError
 from msgspec.json import Decoder
 from msgspec.structs import asdict
 
+from inspector.logs.base import times
+
 
 class _Link(Protocol):
     type: str | None
@@ -32,3 +34,11 @@ def decode_or_link(record: type[_Record], link: type[_Link], read_types: Contain
             return record(**asdict(links))  # type: ignore[arg-type]
 
     return decode
+
+
+def opening_time(timestamp: object) -> float:
+    """For `Header.order`: 0 if there is none or it is damaged, which the reader then reports."""
+    try:
+        return times.seconds(timestamp) or 0
+    except ValueError:
+        return 0

@@ -17,12 +17,15 @@ Kind = Literal["link", "message", "failed", "notice", "edit", "compaction", "res
 
 
 class Entry(Struct, eq=False):
+    """One record's place in the tree, and what it does to the context."""
+
     parent: "Entry | None"
     depth: int
     prompt: Prompt
     effort: str | None
+    service_tier: str | None
     cleared_by: str
-    """These three are in force from here on. The last is the id of the latest `/clear`."""
+    """These four are in force from here on. The last is the id of the latest `/clear`."""
     kind: Kind = "link"
     role: str = ""
     message: Message | None = None
@@ -35,8 +38,10 @@ class Entry(Struct, eq=False):
 
 
 class State(NamedTuple):
+    """The context after one entry."""
+
     history: History
-    asked: History | None = None
+    reply: History | None = None
     """The latest reply, while only results have followed it."""
     void_calls: frozenset[str] = frozenset()
     """Those of a failed reply, whose results go with it."""
@@ -45,6 +50,8 @@ class State(NamedTuple):
 
 
 class Context:
+    """The path from the root to the latest call."""
+
     def __init__(self, memo: DigestMemo) -> None:
         self.drops_unanswered_calls = False
         """oh-my-pi does. pi makes up a result."""
@@ -104,9 +111,10 @@ class Context:
 
     def _restarted(self, entry: Entry) -> State:
         state = State(History().add(entry.message) if entry.message else History())
-        first, kept = entry.target, entry.tail or ()
-        if entry.tail is None and first is not None and self._on_path(first):
-            kept = tuple(self._path[first.depth + entry.skips_target : entry.depth])
+        kept = entry.tail or ()
+        if entry.tail is None and entry.target is not None and self._on_path(entry.target):
+            first = entry.target.depth + 1 if entry.skips_target else entry.target.depth
+            kept = tuple(self._path[first : entry.depth])
         for each in kept:
             if each.kind in ("message", "failed"):
                 state = self._after(state, each)
@@ -125,25 +133,29 @@ class Context:
         if entry.role == "toolResult":
             if message.segments[0].call in state.void_calls:
                 return state
-            return State(state.history.add(message), state.asked, state.void_calls, state.compaction)
+            return state._replace(history=state.history.add(message))
         history = self._closed(state).add(message)
-        return State(history, history) if entry.role == "assistant" else State(history, compaction=state.compaction)
+        if entry.role == "assistant":
+            return State(history, reply=history)
+        return State(history, compaction=state.compaction)
 
     def _closed(self, state: State) -> History:
         """The history with no tool call left unanswered."""
-        link, asked, results = state.history, state.asked, []
-        if asked is None or asked.parent is None:
-            return link
-        while link is not asked and link.parent is not None:
+        reply = state.reply
+        if reply is None or reply.parent is None:
+            return state.history
+        link = state.history
+        results = []
+        while link is not reply and link.parent is not None:
             results.append(link.message)
             link = link.parent
         answered = {result.segments[0].call for result in results}
-        if not (missing := [call for call in _calls(asked.message) if call not in answered]):
+        if not (missing := [call for call in _calls(reply.message) if call not in answered]):
             return state.history
         if not self.drops_unanswered_calls:
             return state.history.extend(made_up_result(self._memo, call) for call in missing)
-        kept = tuple(each for each in asked.message.segments if each.kind != "tool_use" or each.call in answered)
-        return asked.parent.extend([replace(asked.message, segments=kept), *reversed(results)] if kept else ())
+        kept = tuple(each for each in reply.message.segments if each.kind != "tool_use" or each.call in answered)
+        return reply.parent.extend([replace(reply.message, segments=kept), *reversed(results)] if kept else ())
 
 
 def _calls(message: Message) -> list[str]:

@@ -7,6 +7,8 @@ _STAMPED = re.compile(r".*\d{4}-\d\d-\d\dT[\d-]+Z_([^/]+?)(/.+?)?(?:\.jsonl(?:\.
 
 
 class SessionFile(NamedTuple):
+    """A file's place among the files of a session."""
+
     root: str
     """The main session's id or, if the path holds none, the path."""
     below: str

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from msgspec import Raw
 from msgspec.json import decode, encode
 
-from inspector.logs.agents.pi.records import Said
+from inspector.logs.agents.pi.records import PiMessage
 from inspector.tracker.prompt import DigestMemo, Head, Message, MessageBuilder, Segment, StablePrefix, tool, unlogged
 
 Placement = Literal["head", "text", "additions", "all"]
@@ -37,22 +37,25 @@ class Notice(NamedTuple):
     tools: tuple[Segment, ...]
 
     def message(self, placement: Placement) -> Message | None:
-        segments = () if placement == "head" else self.text if placement == "text" else self.text + self.tools
+        if placement == "head":
+            return None
+        segments = self.text if placement == "text" else self.text + self.tools
         return Message(segments) if segments else None
 
 
-def notice_of(memo: DigestMemo, said: Said) -> Notice:
-    text, tools = MessageBuilder(memo, "system").content(said.content), MessageBuilder(memo, "system")
-    for name, section in (said.sections or {}).items():
+def notice_of(memo: DigestMemo, message: PiMessage) -> Notice:
+    text = MessageBuilder(memo, "system").content(message.content)
+    tools = MessageBuilder(memo, "system")
+    for name, section in (message.sections or {}).items():
         text.text(section or "", name)
-    for kind, definitions in (("tool_removal", said.toolsRemoved), ("tool_addition", said.toolsAdded)):
+    for kind, definitions in (("tool_removal", message.toolsRemoved), ("tool_addition", message.toolsAdded)):
         for definition in definitions or ():
             tools.other(kind, definition)
     return Notice(tuple(text.segments), tuple(tools.segments))
 
 
 class Prompt(NamedTuple):
-    """None is not logged. The dictionaries are never changed, since branches share them."""
+    """The head as of one entry. None is not logged. The dictionaries are never changed, since branches share them."""
 
     text: tuple[Segment, ...] | None = None
     sections: dict[str, tuple[Segment, ...]] = {}  # noqa: RUF012
@@ -63,19 +66,20 @@ class Prompt(NamedTuple):
     """The tools as of the latest removal or redefinition."""
     digest: bytes = b""
 
-    def patched(self, memo: DigestMemo, said: Said) -> "Prompt":
-        sections, tools = dict(self.sections), dict(self.tools or {})
-        for name, section in (said.sections or {}).items():
+    def patched(self, memo: DigestMemo, message: PiMessage) -> "Prompt":
+        sections = dict(self.sections)
+        tools = dict(self.tools or {})
+        for name, section in (message.sections or {}).items():
             if section is None:
                 sections.pop(name, None)
             else:
                 sections[name] = _system(memo, section)
-        for removed in said.toolsRemoved or ():
+        for removed in message.toolsRemoved or ():
             tools.pop(removed["name"], None)
-        added = {definition["name"]: tool(memo, definition) for definition in said.toolsAdded or ()}
-        only_adds = self.tools is not None and not said.toolsRemoved and tools.keys().isdisjoint(added)
+        added = {definition["name"]: tool(memo, definition) for definition in message.toolsAdded or ()}
+        only_adds = self.tools is not None and not message.toolsRemoved and tools.keys().isdisjoint(added)
         tools |= added
-        text = (self.text or ()) + _system(memo, said.content)
+        text = (self.text or ()) + _system(memo, message.content)
         opening = None if self.tools is None else self.opening or self
         return Prompt(text, sections, tools, opening, self.listed_tools if only_adds else tools)
 
@@ -89,7 +93,7 @@ class Prompt(NamedTuple):
     def head(self, prefix: StablePrefix, placement: Placement) -> Head:
         opening = self.opening or self
         worded = self if placement == "head" else opening
-        tools = opening.tools if placement == "all" else self.listed_tools if placement == "additions" else self.tools
+        tools = {"all": opening.tools, "additions": self.listed_tools}.get(placement, self.tools)
         system = None if worded.text is None else [Message(sum(worded.sections.values(), worded.text))]
         return prefix.build(None if tools is None else list(tools.values()), system)
 

@@ -1,9 +1,7 @@
 import pytest
 
+from inspector.logs import Log, load_text, streams_in
 from inspector.logs.agents.claude_code.message_hashes import message_hash
-from inspector.logs.log import Log
-from inspector.logs.registry import identify
-from inspector.logs.text_loader import load_text
 from tests.claude_code import MODEL, Transcript, context, digest, edits, read, result, text, usage, use
 
 TOOLS = [{"name": "Read", "input_schema": {}}, {"name": "Later", "defer_loading": True}]
@@ -111,7 +109,7 @@ def test_contexts_and_edits(tmp_path, transcript, kinds, last):
 
 def test_a_request_shows_when_sent_and_is_completed_in_place(tmp_path):
     transcript = Exact()
-    log = Log([identify(str(transcript.write(tmp_path)))])
+    log = Log(streams_in(str(transcript.write(tmp_path))))
     (sent,) = log.read()
     transcript.answer("a1", "r1").use("t1", "a1").write(tmp_path)
     (answered,) = log.read()

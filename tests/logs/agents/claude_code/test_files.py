@@ -4,10 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from inspector.logs import Log, load_text, streams_in
 from inspector.logs.agents.claude_code import FORMAT
-from inspector.logs.log import Log
-from inspector.logs.registry import identify
-from inspector.logs.text_loader import load_text
 from tests.claude_code import FORK, SESSION, Transcript, context, edits, read, settled, text
 
 SAMPLE = sorted((Path(__file__).parents[4] / "sample_sessions" / "claude-code").rglob("*.jsonl"))
@@ -19,7 +17,7 @@ def subagent(name="helper", at=10):
 
 
 def joined(*paths):
-    first, second = (set(identify(str(path)).header.names) for path in paths)
+    first, second = (set(streams_in(str(path))[0].header.names) for path in paths)
     return bool(first & second)
 
 
@@ -48,7 +46,7 @@ def test_a_subagent_is_its_own_conversation_under_its_parent(tmp_path):
     threads = [(each.request.thread.id, each.request.thread.parent) for each in verdicts]
     assert threads == [(SESSION, None), *[(f"{SESSION}/helper", SESSION)] * 2]
     assert edits(verdicts) == "first first append"
-    assert joined(*paths) and [identify(str(path)).header.subagent for path in paths] == [False, True]
+    assert joined(*paths) and [streams_in(str(path))[0].header.subagent for path in paths] == [False, True]
 
 
 def test_subagents_inside_the_main_file_are_told_apart_by_root(tmp_path):
@@ -135,7 +133,7 @@ def test_line_by_line_equals_a_whole_read(tmp_path):
         first, *rest = path.read_bytes().splitlines(keepends=True)
         copy.write_bytes(first)
         lines += [(json.loads(line)["timestamp"], copy, line) for line in rest]
-    log, verdicts = Log([identify(str(copy)) for copy in copies]), []
+    log, verdicts = Log([streams_in(str(copy))[0] for copy in copies]), []
     for _, copy, line in sorted(lines, key=lambda each: each[0]):
         for half in (line[:40], line[40:]):
             with copy.open("ab") as file:

@@ -1,0 +1,126 @@
+"""Make the requests of one file: exactly where they are logged, and from the tree of records elsewhere."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from inspector.logs.agents.claude_code.events import FileEvents
+from inspector.logs.agents.claude_code.records import ApiRequest, Payload, Row
+from inspector.logs.agents.claude_code.replies import OpenCall, Reply
+from inspector.logs.agents.claude_code.threads import Threads
+from inspector.logs.agents.claude_code.tree import FileThread
+from inspector.logs.base import times
+from inspector.tracker.dialects import AnthropicUsage, anthropic, settings_of
+from inspector.tracker.prompt import NOT_LOGGED, Diagnosis, Request, Settings, Source
+
+
+class FileCalls:
+    """The calls of one file: those that were sent and await a reply, and the newest that has one."""
+
+    def __init__(self, threads: Threads) -> None:
+        self._threads = threads
+        self.events = FileEvents()
+        self.head = NOT_LOGGED
+        """As of the latest `prompt_snapshot`."""
+        self.logs_requests = False
+        self.reply: Reply | None = None
+        self.last_line: Payload | None = None
+        """The latest reply, and its latest line."""
+        self.open_call: OpenCall | None = None
+        self._pending: dict[str | None, Request] = {}
+        self._last_sent: str | None = None
+        self._served_models: dict[str, str] = {}
+
+    def add_sent(
+        self, record: ApiRequest, request: Request, row: Row, source: Source, thread: FileThread
+    ) -> Sequence[Request]:
+        """For an `api-request` record, which is written before any reply."""
+        main = self._threads.named(thread, row)
+        side = self._threads.side_thread(thread, main, record.querySource)
+        request = replace(
+            request,
+            # The record can name an alias, and the reply then names the model.
+            model=self._served_models.get(request.model, request.model),
+            time=times.seconds(row.timestamp),
+            source=source,
+            thread=side or main,
+            session=row.sessionId or "",
+        )
+        if side is not None:
+            self._pending[record.id] = request
+            return (request,)
+        edit = thread.latest and thread.latest.edit
+        request = self._pending[record.id] = replace(request, recorded_edit=edit, events=self.events.take(row.version))
+        self._last_sent = record.id
+        return (*self.close(), request)
+
+    def end_without_usage(self, name: str | None, status: int | None = None) -> Sequence[Request]:
+        """End the wait for a request. An error that names none is the latest request's."""
+        sent = self._pending.pop(name or (self._last_sent if status else None), None)
+        return (replace(sent, pending=False, status=status),) if sent else ()
+
+    def open(self, reply: Reply, row: Row, payload: Payload, counts: AnthropicUsage, source: Source) -> None:
+        """For the first line of a reply that has usage."""
+        context = reply.context
+        diagnosis = _diagnosis(payload)
+        if sent := self._pending.pop(row.requestRef, None):
+            model = self._served_models[sent.model] = payload.model or sent.model
+            request = replace(sent, pending=False, model=model, id=reply.id, usage=reply.usage, diagnosis=diagnosis)
+        else:
+            request = Request(
+                head=self.head,
+                history=context.sent,
+                model=payload.model or "",
+                time=context.time or times.seconds(row.timestamp),
+                usage=reply.usage,
+                id=reply.id,
+                source=source,
+                thread=self._threads.named(context.thread, row),
+                markers_logged=False,
+                settings=_settings(row, counts),
+                session=row.sessionId or "",
+                recorded_edit=context.edit,
+                diagnosis=diagnosis,
+                events=self.events.take(row.version),
+            )
+        context.time = context.edit = None
+        self.open_call = OpenCall(request)
+
+    def revise(self, reply: Reply, row: Row, payload: Payload, counts: AnthropicUsage) -> bool:
+        """For a later line of a reply, which may have more output, or be another model's after a fallback.
+
+        Returns whether it changes a request that has been given already.
+        """
+        if self.open_call is None:
+            return False
+        before = self.open_call.request
+        revised = replace(
+            before,
+            model=payload.model or before.model,
+            usage=reply.usage,
+            settings=before.settings if before.rebuilt_by else _settings(row, counts),
+            diagnosis=_diagnosis(payload) or before.diagnosis,
+        )
+        return self.open_call.revise(revised)
+
+    def close(self) -> Sequence[Request]:
+        """Give the newest call, since the next has begun."""
+        call, self.open_call = self.open_call, None
+        return call.give() if call else ()
+
+
+def _settings(row: Row, counts: AnthropicUsage) -> Settings:
+    effort = None if row.effort is None else str(row.effort)
+    return _shared_settings(effort, *counts.billing().items())
+
+
+@lru_cache(64)
+def _shared_settings(effort: str | None, *billing: tuple[str, str | None]) -> Settings:
+    return settings_of({"effort": effort, **dict(billing)})
+
+
+def _diagnosis(payload: Payload) -> Diagnosis | None:
+    if not (payload.diagnostics or payload.context_management):
+        return None
+    return anthropic.diagnosis({"diagnostics": payload.diagnostics, "context_management": payload.context_management})

@@ -1,0 +1,84 @@
+"""Tell which lines are one reply, count it once, and hold its request until its last line has come."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.logs.agents.claude_code.records import Row
+from inspector.logs.agents.claude_code.tree import Context
+from inspector.tracker.prompt import Request, Usage
+
+
+class Reply(Struct, eq=False, gc=False):
+    """The lines that answer one call."""
+
+    id: str
+    request_id: str | None
+    context: Context
+    usage: Usage | None = None
+    """None until a line reports some."""
+
+    def has_line(self, row: Row, usage: Usage | None, parent: Context | None) -> bool:
+        """Whether a line with this reply's id is a part of it. Some gateways give every reply one id."""
+        if self.request_id and row.requestId:
+            return self.request_id == row.requestId
+        if usage is None or self.usage is None or (usage.prompt, usage.read) == (self.usage.prompt, self.usage.read):
+            return True
+        return parent is self.context and not parent.user_segments
+
+
+class CountedReplies:
+    """The replies that have given a request, by message id."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, Reply] = {}
+        self._repeated_ids: set[str] = set()
+
+    def __contains__(self, message_id: str) -> bool:
+        return message_id in self._first
+
+    def add(self, reply: Reply) -> None:
+        if self._first.setdefault(reply.id, reply) is not reply:
+            self._repeated_ids.add(reply.id)
+
+    def find(self, message_id: str, row: Row, usage: Usage | None, parent: Context | None) -> Reply | None:
+        """The reply that a line belongs to or, if that is in another file, copies."""
+        reply = self._first.get(message_id)
+        if reply is None or (message_id in self._repeated_ids and not row.requestId):
+            return None
+        return reply if reply.has_line(row, usage, parent) else None
+
+
+class OpenCall:
+    """A file's newest call. Each line of its reply has a model and usage, and where they disagree the last holds."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.is_interrupted = False
+        """A prompt has followed, so no more lines will come."""
+        self._is_given = False
+        self._is_announced = False
+
+    def revise(self, request: Request) -> bool:
+        """Take the request as a later line has it. Returns whether that comes too late."""
+        old, new = self.request.usage, request.usage
+        if old and new and request.model == self.request.model and (old.output or 0) > (new.output or 0):
+            # Output only grows, but the lines are not always written in that order.
+            request = replace(request, usage=replace(new, output=old.output))
+        differs = (request.model, request.usage) != (self.request.model, old)
+        self.request = request
+        return differs and self._is_given
+
+    def give(self) -> Sequence[Request]:
+        if self._is_given:
+            return ()
+        self._is_given = True
+        return (self.request,)
+
+    def announce(self) -> Sequence[Request]:
+        """Show it as pending while more lines are expected."""
+        if self._is_given or self._is_announced:
+            return ()
+        self._is_announced = True
+        return (replace(self.request, pending=True),)

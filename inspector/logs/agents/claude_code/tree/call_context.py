@@ -1,0 +1,41 @@
+"""What a call sent, given the context that its first line hangs from."""
+
+from inspector.logs.agents.claude_code.tree.context import Context
+from inspector.tracker.prompt import Usage
+
+# A prompt that was cached whole can still end with this many tokens that were not.
+_UNCACHED_TAIL = 130
+
+
+def context_of_call(parent: Context, usage: Usage | None) -> Context:
+    """A new context whose `sent` is the call's history, and which its reply and the results will fill."""
+    if usage and not parent.edit:
+        parent = _relinked(parent, usage)
+    thread = parent.thread
+    if due := thread.replacements[parent.replacements_applied :]:
+        parent = parent.with_results({call: result for each in due for call, result in each.items()})
+        parent.replacements_applied = len(thread.replacements)
+    context = thread.latest = parent.closed()
+    if usage:
+        thread.last_call = context, usage
+    return context
+
+
+def _relinked(parent: Context, usage: Usage) -> Context:
+    """Links that skip the last call are wrong if the server read that call's whole prompt, to the token."""
+    thread = parent.thread
+    last_call = thread.last_call or (thread.supersedes or thread).last_call
+    if last_call is None:
+        return parent
+    last, last_usage = last_call
+    if last.sent is parent.sent or not last.assistant_segments:
+        return parent
+    cached = (last_usage.read or 0) + (last_usage.write or 0)
+    if usage.read != cached or last_usage.prompt - cached > _UNCACHED_TAIL:
+        return parent
+    context = last.copy()
+    replied = last.assistant_segments[0].origin
+    later = (each for each in parent.user_segments if each.origin and replied and each.origin > replied)
+    context.user_segments += tuple(later)
+    context.time = parent.time
+    return context
