@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 from typing import Any
 
 from inspector.record.credentials import LOGGED_HEADERS, Credentials, plain_url
-from inspector.record.errors import UnloggableError
 from inspector.tracker.dialects import assemble
 
 _LONGEST_ERROR_PAGE = 2000
@@ -29,16 +28,8 @@ class Call:
     first_byte_ms: float | None = None
 
 
-def read_request(body: bytes | str) -> tuple[dict[str, Any], str]:
-    """Give a request body's value and its text."""
-    try:
-        text = body if isinstance(body, str) else body.decode("utf-8-sig")
-        request = json.loads(text)
-    except ValueError:
-        request = None
-    if not isinstance(request, dict):
-        raise UnloggableError("the request is not a JSON object")
-    return request, text
+def text_of(body: bytes | str) -> str:
+    return body if isinstance(body, str) else body.decode("utf-8-sig")
 
 
 def format_line(call: Call) -> bytes:

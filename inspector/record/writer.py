@@ -10,8 +10,9 @@ from typing import Any
 from inspector.logs import recordings_folder
 from inspector.record.errors import UnloggableError
 from inspector.record.log_file import append_line, new_log_path
-from inspector.record.log_line import Call, format_line, read_request
-from inspector.record.sdk_objects import request_body, response_body
+from inspector.record.log_line import Call, format_line, text_of
+from inspector.tracker import MalformedRequest
+from inspector.tracker.dialects import response_of, sent_body
 
 _LOGGER = logging.getLogger("inspector.record")
 
@@ -51,17 +52,20 @@ class LogWriter:
         """
 
         def describe() -> Call:
-            call = Call(timestamp or datetime.now(UTC), str(url or ""), list((headers or {}).items()), {})
+            sent = sent_body(request)
+            call = Call(
+                timestamp or datetime.now(UTC), str(url or ""), [*(headers or {}).items(), *sent.headers], sent.fields
+            )
             call.session = session
             if isinstance(request, bytes | str):
-                call.request, call.request_text = read_request(request)
-            else:
-                call.request, extra_headers = request_body(request)
-                call.headers += extra_headers
+                call.request_text = text_of(request)
             if isinstance(response, bytes | str):
-                call.response, call.status = response.encode() if isinstance(response, str) else response, 200
-            elif response is not None:
-                call.response, call.status = response_body(response)
+                # Kept as it came, since an error page is no JSON.
+                call.response = response.encode(errors="backslashreplace") if isinstance(response, str) else response
+                call.status = 200
+            elif answer := response_of(response):
+                call.response = answer
+                call.status = answer["status"]
             call.status = status or call.status
             return call
 
@@ -75,8 +79,10 @@ class LogWriter:
             return call is not None
         except OSError as error:
             reason = f"cannot write {self.path}: {error.strerror}"
+        except (UnloggableError, MalformedRequest) as error:
+            reason = str(error)
         except Exception as error:
-            # Only our own messages are shown; those of other errors may quote the call.
-            reason = str(error) if isinstance(error, UnloggableError) else f"it is malformed ({type(error).__name__})"
+            # Its own message may quote the call.
+            reason = f"it is malformed ({type(error).__name__})"
         self._on_problem(f"A call was not logged: {reason}.")
         return False

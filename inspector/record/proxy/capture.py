@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from inspector.record.errors import UnloggableError
-from inspector.record.log_line import Call, read_request
+from inspector.record.log_line import Call, text_of
 from inspector.record.proxy.compression import decompress
+from inspector.tracker.dialects import sent_body
 
 _MODEL_PATH = re.compile(
     r"(/(messages|chat/completions|responses(/compact)?|converse(-stream)?|invoke(-with-response-stream)?)"
@@ -43,10 +44,11 @@ class Exchange:
         self.first_byte_ms = round((time.perf_counter() - self._started) * 1000, 1)
 
     def model_call(self) -> Call | None:
-        request, text = read_request(decompress(self.request, self.request_coding))
+        body = decompress(self.request, self.request_coding)
+        request = sent_body(body).fields
         if not request.keys() & _PROMPT_FIELDS:
             return None
-        call = Call(self.timestamp, self.url, self.headers, request, text)
+        call = Call(self.timestamp, self.url, self.headers, request, text_of(body))
         call.status, call.first_byte_ms = self.status, self.first_byte_ms
         with suppress(UnloggableError):  # The request is worth having without its usage.
             call.response = decompress(b"".join(self.response), self.response_coding)

@@ -60,7 +60,7 @@ class Routes:
 
     def of(self, request: Request) -> Route:
         history = request.history
-        marked = bool(history.markers or request.head.markers)
+        marked = bool(history.markers or request.head.markers or request.markers)
         server = request.model, request.host, request.local, request.provider
         key = server, request.cache_key, request.settings, history.features, marked
         return self._routes.get(key) or self._routes.setdefault(key, self._make(request, marked))
@@ -71,6 +71,7 @@ class Routes:
         rules = self._rules_for(deployment, settings, marked)
         if settings.get("effort") == rules.default_effort:
             del settings["effort"]
+        # Content that counts as a setting, where the rules list it.
         for name, feature in (("images", IMAGES), ("citations", CITATIONS)):
             if request.history.features & feature and name in (*rules.system_settings, *rules.message_settings):
                 settings[name] = "present"
@@ -93,6 +94,9 @@ class Routes:
             return self._rules.family("stored")
         if marked and rules.honours_markers and rules.kind == "automatic":
             return replace(self._rules.family("marked"), assumed=rules.assumed)
+        if settings.get("cache_mode") == "explicit" and rules.implicit:
+            # Only the markers that are sent are looked up.
+            return replace(rules, lookback=1, lookback_unit="block")
         if settings.get("cache_retention") == "in_memory" and rules.memory_lifetime:
             return replace(rules, usual_lifetime=rules.memory_lifetime)
         return rules

@@ -3,16 +3,20 @@
 import re
 from functools import lru_cache
 from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct, ValidationError
 from msgspec.json import encode
+from msgspec.structs import replace
 
-from inspector.tracker.dialects import anthropic, responses
+from inspector.tracker.dialects.apis import DIALECTS, anthropic, responses
 from inspector.tracker.dialects.body import Body, Dialect, Layout, field
-from inspector.tracker.dialects.registry import DIALECTS
+from inspector.tracker.dialects.injected_markers import inject_markers
+from inspector.tracker.dialects.replies import final_text
+from inspector.tracker.dialects.usage import UsageReader, is_from_local_server, served_settings
 from inspector.tracker.prompt import (
+    NOT_LOGGED,
     AppendOnlyLog,
     DigestMemo,
     Head,
@@ -24,15 +28,17 @@ from inspector.tracker.prompt import (
     Settings,
     Source,
     StablePrefix,
-    Usage,
     lifetime,
     unlogged,
 )
 
 SESSION_HEADERS = ("x-claude-code-session-id", "session-id", "session_id", "x-session-id")
+# More conversations than this, interleaved, only cost time: each is then chained anew.
 RECENT_HISTORIES = 64
+# Enough to tell conversations apart that open with the same notes.
 _OPENING_MESSAGES = 4
 _MODEL_IN_PATH = re.compile(r"/models?/(.+?)(?:/(?:converse|invoke)[\w-]*|:[a-z]\w+)$|/deployments/([^/]+)/")
+_GLOBAL_PROFILE = re.compile(r"\bglobal\.\w+\.")
 
 
 class Exchange(Struct, gc=False):
@@ -50,6 +56,9 @@ class Exchange(Struct, gc=False):
     markers_logged: bool = True
     provider: str = ""
     """As the log names it, where it gives no URL."""
+    dialect: Dialect | None = None
+    """For a body in a shape that no API has, such as a trace's own."""
+    rebuilt_by: str = ""
 
 
 class _Stored(NamedTuple):
@@ -57,34 +66,33 @@ class _Stored(NamedTuple):
 
     request: Request
     history: History
+    compacted: bool
+    """The response replaced the history with a summary."""
+
+
+class _Address(NamedTuple):
+    host: str
+    path: str
+    model: str
+    """Empty unless the path names one."""
 
 
 @lru_cache(256)
-def _address(url: str) -> tuple[str, str, str]:
-    """The host, the path, and the model if the path names one."""
+def _address(url: str) -> _Address:
     parts = urlsplit(url)
     path = unquote(parts.path).rstrip("/")
     named = _MODEL_IN_PATH.search(path)
-    return parts.netloc.rpartition("@")[2].lower(), path, (named[1] or named[2]) if named else ""
+    return _Address(parts.netloc.rpartition("@")[2].lower(), path, (named[1] or named[2]) if named else "")
 
 
 def settings_of(values: Json) -> Settings:
-    return tuple(
+    """Sorted pairs of text, without those that are None."""
+    pairs = [
         (name, value if isinstance(value, str) else encode(value).decode())
-        for name, value in sorted(values.items())
+        for name, value in values.items()
         if value is not None
-    )
-
-
-def usage_of(response: Json, dialect: Dialect) -> Usage | None:
-    reported = response.get("usage") or response.get("usageMetadata") or response.get("usage_metadata")
-    if not reported:
-        return None
-    # Anthropic's key is also in a Responses usage, where it counts the cached tokens too.
-    shaped = (each for each in DIALECTS if each.usage_key in reported and each is not anthropic.DIALECT)
-    messages_shaped = "input_tokens" in reported and dialect is not responses.DIALECT
-    usage = next(shaped, anthropic.DIALECT if messages_shaped else dialect).usage(reported, response)
-    return usage if usage and usage.prompt else None
+    ]
+    return tuple(sorted(pairs))
 
 
 class BodyParser:
@@ -93,81 +101,105 @@ class BodyParser:
     def __init__(self, memo: DigestMemo) -> None:
         self._memo = memo
         self._prefix = StablePrefix()
+        self._usage = UsageReader()
         self._logs: dict[tuple[object, ...], AppendOnlyLog] = {}
         self._stored: dict[str, _Stored] = {}
         self._served_models: dict[str, str] = {}
 
     def parse(self, exchange: Exchange) -> Request:
-        """Raises `MalformedRequest` for a body that no provider would take."""
+        """Raises `MalformedRequest` for a body that no provider would take, unless its answer says just that."""
         try:
             return self._parse(exchange)
-        except (AttributeError, KeyError, TypeError, ValidationError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            refused = Request(NOT_LOGGED, History(), time=exchange.time, source=exchange.source)
+            refused = replace(refused, model=exchange.body.model or "", status=_status(exchange.response or {}))
+            if refused.failed:
+                return refused
+            if isinstance(error, ValueError) and not isinstance(error, ValidationError):
+                raise
             problem = f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
             raise MalformedRequest(problem) from error
 
     def _parse(self, exchange: Exchange) -> Request:
-        body, response = exchange.body, exchange.response or {}
-        host, path, model = _address(exchange.url)
-        dialect = next((each for each in DIALECTS if each.recognises(body, path)), None)
-        if dialect is None:
-            raise MalformedRequest("the body has no messages, input or contents")
+        body = exchange.body
+        response = exchange.response or {}
+        address = _address(exchange.url)
+        dialect = exchange.dialect or _dialect_of(body, address.path)
         layout = dialect.lay_out(body)
-        headers = {name.lower(): value for name, value in (exchange.headers or {}).items()}
+        headers = {name.lower(): value for name, value in exchange.headers.items()} if exchange.headers else {}
         parent = self._stored.get(layout.follows) if layout.follows else None
-        settings = settings_of(layout.settings | {"betas": headers.get("anthropic-beta")})
-        automatic = None if body.cache_control is None else lifetime(body.cache_control)
         if parent and layout.inherits_head:
-            settings, automatic = parent.request.settings, parent.request.automatic_marker
-        status = str(response.get("status"))
+            settings = parent.request.settings
+            automatic_marker = parent.request.automatic_marker
+        else:
+            betas = {"betas": _betas(headers.get("anthropic-beta") or body.anthropic_beta)}
+            settings = settings_of(layout.settings | betas | served_settings(response, address.host))
+            automatic_marker = None if body.cache_control is None else lifetime(body.cache_control)
+        head, history = self._prompt(body, layout, parent)
+        model = self._model(body.model or body.modelId or address.model, response)
+        thread = headers.get("thread-id")
         request = Request(
-            head=self._head(layout, parent),
-            history=self._history(layout, parent),
-            model=self._model(body.model or body.modelId or model, response),
+            head=head,
+            history=history,
+            model=model,
             time=exchange.time,
-            usage=usage_of(response, dialect),
+            usage=self._usage.read(response, dialect, address.host, model),
             id=_text(response.get("id") or response.get("responseId")) or None,
             source=exchange.source,
             markers_logged=exchange.markers_logged and (parent is not None or not layout.inherits_head),
             settings=settings,
-            status=int(status) if status.isdecimal() else None,
+            status=_status(response),
             pending=exchange.pending,
-            host=host,
+            host=address.host,
             provider=_text(response.get("provider")) or exchange.provider,
             session=exchange.session or _session(body, headers),
-            subagent_id=_text(headers.get("thread-id"))
-            if headers.get("thread-id") != headers.get("session-id")
-            else "",
+            subagent_id="" if thread == headers.get("session-id") else _text(thread),
             cache_key=_text(body.prompt_cache_key) + _text(body.cache_salt),
             follows=parent.request.id if parent else None,
-            automatic_marker=automatic,
+            automatic_marker=automatic_marker,
+            recorded_edit="compaction" if parent and parent.compacted else None,
             first_byte=exchange.first_byte,
             diagnosis=anthropic.diagnosis(response) or responses.diagnosis(response),
-            local="timings" in response,
+            local=is_from_local_server(response),
             errored=bool(response.get("error")) and not response.get("usage"),
+            rebuilt_by=exchange.rebuilt_by,
+            takes_markers=dialect.takes_markers,
+            reply=final_text(response),
         )
-        if request.answered and (body.thread or dialect is responses.DIALECT):
-            self._store(request, dialect.reply(response), layout, body)
+        if (body.thread or dialect is responses.DIALECT) and request.answered:
+            stored = self._continued(request, dialect.reply(response), layout, address.path.endswith("/compact"))
+            for name in (request.id, layout.follows if body.conversation else None):
+                if name:
+                    self._stored[name] = stored
         return request
 
     def _model(self, asked: str, response: Json) -> str:
         """The model that served the call. An answer that names none is no model switch."""
-        if served := _text(response.get("model") or response.get("modelVersion")):
-            self._served_models[asked] = served
-        return self._served_models.get(asked, asked)
+        served = _text(response.get("model") or response.get("modelVersion"))
+        if not served:
+            return self._served_models.get(asked, asked)
+        # Bedrock's answer leaves out that the profile was the global one, which costs less.
+        if "global." in asked and (profile := _GLOBAL_PROFILE.search(asked)) and not served.startswith(profile[0]):
+            served = profile[0] + served
+        self._served_models[asked] = served
+        return served
 
-    def _head(self, layout: Layout, parent: _Stored | None) -> Head:
+    def _prompt(self, body: Body, layout: Layout, parent: _Stored | None) -> tuple[Head, History]:
+        messages = self._memo.messages(*layout.messages)
         if layout.inherits_head:
-            return parent.request.head if parent else self._prefix.build(None, None)
+            head = parent.request.head if parent else self._prefix.build(None, None)
+            return head, self._history(messages, layout, parent)
         tools = self._memo.messages(*layout.tools)
         system = [message for parse, pieces in layout.system for message in self._memo.messages(parse, pieces)]
+        if body.cache_control_injection_points:
+            inject_markers(body.cache_control_injection_points, tools, system, messages, layout.first_position)
         if parent and parent.request.history.first_position:
             # Its tools or instructions were input items, which the server holds with the rest.
-            held = parent.request.head
-            tools, system = tools or list(held.tools or ()), system or list(held.system or ())
-        return self._prefix.build(tools, system)
+            tools = tools or list(parent.request.head.tools or ())
+            system = system or list(parent.request.head.system or ())
+        return self._prefix.build(tools, system), self._history(messages, layout, parent)
 
-    def _history(self, layout: Layout, parent: _Stored | None) -> History:
-        messages = self._memo.messages(*layout.messages)
+    def _history(self, messages: list[Message], layout: Layout, parent: _Stored | None) -> History:
         if parent:
             return parent.history.extend(messages)
         if layout.follows:
@@ -180,24 +212,42 @@ class BodyParser:
         log.sync(messages)
         return log.history
 
-    def _store(self, request: Request, reply: list[Any] | None, layout: Layout, body: Body) -> None:
-        parse = layout.messages[0]
-        added: list[Message] = [parse(self._memo, item) for item in reply or ()]
+    def _continued(self, request: Request, reply: list[Json] | None, layout: Layout, replaces: bool) -> _Stored:
+        """The history that the server holds after this reply. With `replaces`, the reply is the whole of it."""
         if reply is None:
-            added = [unlogged(self._memo, "assistant", request.id or "")]
-        stored = _Stored(request, request.history.extend(added))
-        for name in (request.id, layout.follows if body.conversation else None):
-            if name:
-                self._stored[name] = stored
+            return _Stored(request, request.history.add(unlogged(self._memo, "assistant", request.id or "")), False)
+        parse = layout.messages[0]
+        added = [parse(self._memo, item) for item in reply]
+        earlier = History(request.history.first_position) if replaces else request.history
+        return _Stored(request, earlier.extend(added), replaces or any(message.resets for message in added))
+
+
+def _dialect_of(body: Body, path: str) -> Dialect:
+    for dialect in DIALECTS:
+        if dialect.recognises(body, path):
+            return dialect
+    raise MalformedRequest("the body has no messages, input or contents")
 
 
 def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
+def _status(response: Json) -> int | None:
+    status = str(response.get("status"))
+    return int(status) if status.isdecimal() else None
+
+
+def _betas(named: str | list[str] | None) -> str | None:
+    """They are a set, so their order and spacing are no change."""
+    if not named:
+        return None
+    names = named.split(",") if isinstance(named, str) else named
+    return ",".join(sorted({name.strip() for name in names}))
+
+
 def _session(body: Body, headers: Json) -> str:
-    named = (headers.get(name) for name in SESSION_HEADERS)
-    found = next(filter(None, named), None) or body.session_id or field(body.metadata, "user_id")
-    found = found or body.prompt_cache_key
+    named = next(filter(None, map(headers.get, SESSION_HEADERS)), None)
+    found = named or body.session_id or field(body.metadata, "user_id") or body.prompt_cache_key
     # `user_id` can name an account, and only equality matters here.
     return sha256(str(found).encode()).hexdigest()[:16] if found else ""

@@ -38,12 +38,14 @@ class _Slots(dict[int, Any]):
 
 
 def assemble(data: bytes, content_type: str = "") -> dict[str, Any]:
-    """Rebuild a response from plain JSON, server-sent events or Bedrock frames. What cannot be read is left out."""
+    """Rebuild a response from JSON, JSON Lines, server-sent events or Bedrock frames, less what is unreadable."""
     if "amazon.eventstream" in content_type or data.startswith(b"\0"):
         return assemble_events(_frames(data))
     text = data.decode("utf-8-sig", "replace").lstrip()
     if text.startswith("{"):
-        return _object(text)
+        if whole := _object(text):
+            return _finished(whole)
+        return assemble_events(map(_object, text.split("\n")))  # Ollama streams an object a line.
     return assemble_events(_array_items(text) if text.startswith("[") else _server_sent_events(text))
 
 
@@ -53,6 +55,15 @@ def assemble_events(events: Iterable[Any]) -> dict[str, Any]:
     for event in events:
         with suppress(*_MISSHAPEN):
             _add_event(response, event)
+    return _finished(response)
+
+
+def well_formed(text: str) -> str:
+    """Join the halves of each surrogate pair, and turn a lone one into U+FFFD."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def _finished(response: Json) -> Json:
     try:
         return {name: _finish(value) for name, value in response.items()}
     except RecursionError:
@@ -60,7 +71,7 @@ def assemble_events(events: Iterable[Any]) -> dict[str, Any]:
 
 
 def _object(text: str | bytes) -> Json:
-    # The standard decoder, since it alone keeps lone surrogates and long integers.
+    # The standard decoder, since it alone keeps both long integers and the half of a character that a delta may end in.
     try:
         value = json.loads(text)
     except (ValueError, RecursionError):
@@ -114,6 +125,11 @@ def _add_event(response: Json, event: Json) -> None:
         _add_responses_event(response, kind.removeprefix("response."), event)
     elif kind.startswith(("message_", "content_block_")):
         _add_messages_event(response, kind, event)
+    elif "event_type" in event:
+        _add_interaction_event(response, event["event_type"], event)
+    elif "done" in event:
+        _merge(response.setdefault("message", {}), event.pop("message", None) or {})
+        _overlay(response, event)
     elif "choices" in event or "usage" in event:
         _add_chat_chunk(response, event)
     elif event.keys() & {"candidates", "usageMetadata", "promptFeedback"}:
@@ -190,6 +206,27 @@ def _add_responses_event(response: Json, kind: str, event: Json) -> None:
 def _is_open(items: _Slots, item: Json) -> bool:
     """Tell whether an item that came with no index is a later state of the last one."""
     return "id" in item and items.get(len(items) - 1, {}).get("id") == item["id"]
+
+
+def _add_interaction_event(interaction: Json, kind: str, event: Json) -> None:
+    if "interaction" in event:
+        _overlay(interaction, {name: value for name, value in event["interaction"].items() if value != []})
+    elif kind == "step.start":
+        _slots(interaction, "steps")[int(event["index"])] = event["step"]
+    elif kind == "step.delta":
+        _add_step_delta(_slot(interaction, "steps", event["index"]), event["delta"])
+
+
+def _add_step_delta(step: Json, delta: Json) -> None:
+    kind = delta.pop("type")
+    if kind == "text":
+        _merge(_slot(step, "content", 0), {"type": kind, **delta})
+    elif kind == "arguments_delta":
+        _continue(step, "arguments", delta["arguments"], _JsonText)
+    elif kind == "thought_summary":
+        _merge(step, {"summary": [delta["content"]]})
+    else:
+        _merge(step, delta)
 
 
 def _add_gemini_chunk(response: Json, chunk: Json) -> None:
@@ -270,7 +307,9 @@ def _merge(target: Json, delta: Json) -> None:
 def _finish(value: Any) -> Any:
     if isinstance(value, _Text):
         text = "".join(value)
-        return _object(text) if isinstance(value, _JsonText) else text
+        return _finish(_object(text) if isinstance(value, _JsonText) else text)
+    if isinstance(value, str):
+        return well_formed(value)
     if isinstance(value, _Slots):
         return [_finish(value[index]) for index in sorted(value)]
     if isinstance(value, dict):

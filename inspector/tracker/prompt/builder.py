@@ -28,6 +28,7 @@ _VERBATIM = frozenset(
     {"input", "args", "arguments", "input_schema", "inputSchema", "parameters", "parametersJsonSchema"}
     | {"schema", "json", "response"}
 )
+# Text never runs this long without a space or a punctuation mark; base64 does.
 _ENCODED = re.compile(r"(?:data:[^,]{0,100},)?[\w+/=-]{120}", re.ASCII)
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 
@@ -59,6 +60,10 @@ def envelope(value: Any, key: str = "") -> Any:
         return [envelope(item) for item in value]
     is_encoded = isinstance(value, str) and key not in ("text", "description") and _ENCODED.match(value)
     return stand_in(value) if is_encoded else value
+
+
+def _bytes_of(value: object) -> bytes:
+    return value.encode() if isinstance(value, str) else encode(value)
 
 
 def _rest(block: Json, known: frozenset[str]) -> str:
@@ -98,6 +103,8 @@ class MessageBuilder:
                 self.block(block)
         elif isinstance(content, str):
             self.text(content)
+        elif isinstance(content, dict):
+            self.block(content)
         elif content is not None:
             raise MalformedRequest("content is neither a string nor a list of blocks")
         return self
@@ -108,8 +115,8 @@ class MessageBuilder:
             return
         kind = block.get("type") or "text"
         if kind == "tool_result":
-            rest = " error" * bool(block.get("is_error")) + _rest(block, _RESULT_KEYS)
-            self.result(block.get("tool_use_id"), block.get("content"), rest)
+            error = " error" if block.get("is_error") else ""
+            self.result(block.get("tool_use_id"), block.get("content"), error + _rest(block, _RESULT_KEYS))
         elif kind == "tool_use":
             self.call(block.get("id"), block.get("name"), block.get("input"), _rest(block, _USE_KEYS))
         elif kind in TEXT_TYPES:
@@ -132,12 +139,12 @@ class MessageBuilder:
             self.segments.append(segment)
 
     def thinking(self, text: object, signature: object) -> None:
-        body = text.encode() if isinstance(text, str) else encode(text) if text else b""
+        body = _bytes_of(text) if text else b""
         label = stand_in(str(signature)) if signature else ""
         self.segments.append(self.memo.segment(self.part, self.role, "thinking", body, label))
 
     def call(self, call_id: object, name: object, arguments: object, rest: str = "") -> None:
-        body = arguments.encode() if isinstance(arguments, str) else encode(arguments)
+        body = _bytes_of(arguments)
         call, name = str(call_id or ""), str(name or "")
         label = f"{name} {call}{rest}"
         self.segments.append(
@@ -145,7 +152,9 @@ class MessageBuilder:
         )
 
     def result(self, call_id: object, content: Any, rest: str = "") -> None:
-        call, media, marked = str(call_id or ""), 0, []
+        call = str(call_id or "")
+        media = 0
+        marked = []
         if isinstance(content, list):
             pieces = []
             for inner in content:
@@ -157,7 +166,7 @@ class MessageBuilder:
                 pieces.append(inner if isinstance(inner, str) else encode(inner).decode())
             # The record separator keeps two blocks apart from one that holds the same lines.
             content = "\x1e\n".join(pieces)
-        body = content.encode() if isinstance(content, str) else b"" if content is None else encode(content)
+        body = b"" if content is None else _bytes_of(content)
         # Code and data take about a quarter more tokens than prose of the same length.
         extra = media + len(call) + len(body) // 4
         self.segments.append(
@@ -167,7 +176,8 @@ class MessageBuilder:
             self.mark(inner)
 
     def other(self, kind: str, block: Json) -> None:
-        size, name = self._weigh(kind, block), block.get("name")
+        size = self._weigh(kind, block)
+        name = block.get("name")
         kind = "image" if kind in IMAGE_TYPES else str(kind)
         body = encode(envelope(block))
         self.segments.append(self.memo.segment(self.part, self.role, kind, body, "", str(name or ""), size))

@@ -21,6 +21,8 @@ class Usage(Struct, frozen=True, gc=False):
     """The reply's tokens, reasoning included."""
     extra_passes: tuple[tuple[str, "Usage"], ...] = ()
     """Passes that are billed beside these counts, such as an advisor's, each with its model if that is another."""
+    lifetimes_reported: bool = True
+    """If not, `long_write` is unknown, and the request's markers must tell."""
 
 
 class Diagnosis(NamedTuple):

@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import ValidationError, convert
 
-from inspector.tracker.dialects.anthropic_usage import AnthropicUsage
-from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, pieces
+from inspector.tracker.dialects.apis.anthropic_usage import AnthropicUsage
+from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, listed, pieces, service_tier
 from inspector.tracker.prompt import (
     Diagnosis,
     DigestMemo,
@@ -17,6 +17,8 @@ from inspector.tracker.prompt import (
     system_block,
     tool,
 )
+
+_SERVER_CALLS = ("server_tool_use", "mcp_tool_use")
 
 
 def message(memo: DigestMemo, value: Any) -> Message:
@@ -43,15 +45,17 @@ def settings(body: Body) -> Json:
         "effort": field(body.output_config, "effort"),
         "format": field(body.output_config, "format") or body.output_format,
         "speed": None if body.speed == "standard" else body.speed,
+        "service_tier": service_tier(body.service_tier),
+        "inference_geo": "us" if body.inference_geo == "us" else None,
         "context_management": body.context_management,
-        "keep_thinking": any(field(edit, "keep") == "all" for edit in edits) or None,
+        "keep_thinking": True if edits and any(field(edit, "keep") == "all" for edit in edits) else None,
     }
 
 
 def lay_out(body: Body) -> Layout:
     follows = field(body.thread, "previous_message_id")
     return Layout(
-        tools=(tool, body.tools or ()),
+        tools=(tool, listed(body.tools)),
         system=[(system_block, pieces(body.system))],
         messages=(message, body.messages or ()),
         settings=settings(body),
@@ -61,7 +65,7 @@ def lay_out(body: Body) -> Layout:
 
 
 def usage(reported: Json, response: Json) -> Usage | None:
-    server_tools = any(field(block, "type") == "server_tool_use" for block in response.get("content") or ())
+    server_tools = any(field(block, "type") in _SERVER_CALLS for block in response.get("content") or ())
     try:
         return convert(reported, AnthropicUsage, strict=False).usage(server_tools)
     except ValidationError as error:
@@ -73,7 +77,12 @@ def diagnosis(response: Json) -> Diagnosis | None:
     if miss := field(response.get("diagnostics"), "cache_miss_reason"):
         return Diagnosis(str(field(miss, "type")), count(miss, "cache_missed_input_tokens"))
     changes = field(response.get("context_management"), "applied_edits") or response.get("input_transformations")
-    return Diagnosis(str(field(changes[0], "type"))) if changes else None
+    for change in changes or ():
+        kind = str(field(change, "type"))
+        # Such a one says that the prompt was left as it came.
+        if not kind.endswith("_allowed"):
+            return Diagnosis(kind)
+    return None
 
 
 def recognises(body: Body, path: str) -> bool:
@@ -84,4 +93,4 @@ def reply(response: Json) -> list[Any] | None:
     return [{"role": "assistant", "content": response["content"]}] if response.get("content") is not None else None
 
 
-DIALECT = Dialect(recognises, lay_out, "input_tokens", usage, reply)
+DIALECT = Dialect(recognises, lay_out, "input_tokens", usage, reply, takes_markers=True)

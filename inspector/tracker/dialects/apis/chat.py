@@ -6,12 +6,17 @@ from typing import Any
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from inspector.tracker.dialects import anthropic
-from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field
+from inspector.tracker.dialects.apis import anthropic
+from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, listed
 from inspector.tracker.prompt import DigestMemo, Json, Message, MessageBuilder, Usage, tool
+
+# About three years. A longer duration is no measurement.
+_MOST_SECONDS = 10**8
 
 
 class Item(Struct, gc=False):
+    """What tells the kinds of message apart, without their content."""
+
     role: str | None = None
     type: str | None = None
 
@@ -59,10 +64,11 @@ def settings(body: Body) -> Json:
         "format": body.response_format or field(body.text, "format"),
         "verbosity": body.verbosity or field(body.text, "verbosity"),
         "parallel_tool_calls": False if body.parallel_tool_calls is False else None,
-        "service_tier": None if body.service_tier in ("auto", "default") else body.service_tier,
+        "num_ctx": field(body.options, "num_ctx"),
         "chat_template_kwargs": body.chat_template_kwargs,
         "cache_mode": "explicit" if field(body.prompt_cache_options, "mode") == "explicit" else None,
         "cache_lifetime": field(body.prompt_cache_options, "ttl"),
+        "cache_retention": str(body.prompt_cache_retention).replace("-", "_") if body.prompt_cache_retention else None,
     }
 
 
@@ -70,7 +76,7 @@ def lay_out(body: Body) -> Layout:
     messages = body.messages or []
     leading = list(takewhile(is_system, messages))
     return Layout(
-        tools=(tool, body.tools or body.functions or ()),
+        tools=(tool, listed(body.tools or body.functions)),
         system=[(system_message, leading)],
         messages=(message, messages[len(leading) :]),
         settings=settings(body),
@@ -79,27 +85,63 @@ def lay_out(body: Body) -> Layout:
 
 
 def usage(reported: Json, response: Json) -> Usage:
-    details, timings = reported.get("prompt_tokens_details"), response.get("timings")
+    details = reported.get("prompt_tokens_details") or reported.get("prompt_token_details")
+    timings = response.get("timings")
+    read = _read(reported, details, timings)
+    write = count(details, "cache_write_tokens", "created_cache_tokens", "cache_creation_input_tokens")
+    if not write:
+        write = count(reported, "cache_creation_input_tokens") or count(details, "cache_creation_tokens") or write
+    lifetimes = field(details, "cache_creation_token_details") or reported.get("cache_creation")
+    prompt = count(reported, "prompt_tokens") or 0
+    if write or "cache_read_input_tokens" in reported:
+        prompt = _whole_prompt(prompt, read or 0, write or 0)
+    return Usage(
+        prompt=prompt,
+        read=read,
+        write=write,
+        long_write=count(lifetimes, "ephemeral_1h_input_tokens") or 0,
+        prefill_seconds=seconds(field(timings, "prompt_ms"), per_second=1000),
+        output=_output(reported),
+        lifetimes_reported=bool(lifetimes),
+    )
+
+
+def _read(reported: Json, details: Any, timings: Any) -> int | None:
     read = count(details, "cached_tokens")
-    if read is None:
-        read = count(reported, "prompt_cache_hit_tokens", "cache_read_input_tokens", "cached_tokens")
+    if not read:
+        # A gateway may fill the usual field with a zero, and pass the true count on under its provider's name.
+        own = count(
+            reported, "prompt_cache_hit_tokens", "cache_read_input_tokens", "cached_tokens", "num_cached_tokens"
+        )
+        read = read if own is None else own
     if read is None:
         read = count(timings, "cache_n")
     if read is None and "queue_time" in reported:
-        # Groq leaves the details out when nothing was read.
-        read = 0
-    write = count(details, "cache_write_tokens", "created_cache_tokens")
-    if write is None:
-        write = count(reported, "cache_creation_input_tokens")
-    milliseconds = field(timings, "prompt_ms")
-    seconds = milliseconds / 1000 if isinstance(milliseconds, int | float) and 0 <= milliseconds < 1e10 else None
-    return Usage(
-        count(reported, "prompt_tokens") or 0,
-        read,
-        write,
-        prefill_seconds=seconds,
-        output=count(reported, "completion_tokens"),
-    )
+        return 0  # Groq leaves the details out when nothing was read.
+    return read
+
+
+def _whole_prompt(prompt: int, read: int, write: int) -> int:
+    """Some gateways pass on Anthropic's count, which leaves cached tokens out. That shows where the parts exceed it."""
+    if read > prompt:
+        return prompt + read + write
+    return prompt + write if read + write > prompt else prompt
+
+
+def _output(reported: Json) -> int | None:
+    completion = count(reported, "completion_tokens")
+    reasoning = count(reported.get("completion_tokens_details"), "reasoning_tokens")
+    if completion is None or not reasoning:
+        return completion
+    # xAI and Gemini count reasoning apart from the completion, and only the total shows it.
+    is_apart = count(reported, "total_tokens") == (count(reported, "prompt_tokens") or 0) + completion + reasoning
+    return completion + reasoning if is_apart else completion
+
+
+def seconds(duration: object, per_second: int) -> float | None:
+    if isinstance(duration, int | float) and 0 <= duration < _MOST_SECONDS * per_second:
+        return duration / per_second
+    return None
 
 
 DIALECT = Dialect(lambda body, path: body.messages is not None, lay_out, "prompt_tokens", usage)

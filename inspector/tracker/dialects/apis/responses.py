@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from inspector.tracker.dialects import chat
+from msgspec.structs import replace
+
+from inspector.tracker.dialects.apis import chat
 from inspector.tracker.dialects.body import Body, Dialect, Layout, Pieces, count, field, listed, pieces, total
 from inspector.tracker.prompt import Diagnosis, DigestMemo, Json, Message, MessageBuilder, Usage, system_block, tool
 
@@ -18,12 +20,11 @@ def is_hosted_call(kind: object, execution: object = None) -> bool:
 def item(memo: DigestMemo, value: Any) -> Message:
     if isinstance(value, str):
         value = {"role": "user", "content": value}
-    kind = value.get("type") or "message"
+    kind = value.get("type") or ("item_reference" if value.keys() == {"id"} else "message")
     if kind == "message":
         content = value.get("content")
         return MessageBuilder(memo, value["role"]).content(content).done(plain=isinstance(content, str))
-    role = "tool" if kind.endswith("_output") else "assistant" if kind.endswith(("_call", "reasoning")) else "user"
-    builder = MessageBuilder(memo, value.get("role") or role)
+    builder = MessageBuilder(memo, value.get("role") or _role_of(kind))
     if kind in ("function_call", "custom_tool_call"):
         builder.call(value.get("call_id"), value.get("name"), value.get("arguments", value.get("input")))
     elif kind in ("function_call_output", "custom_tool_call_output"):
@@ -37,14 +38,26 @@ def item(memo: DigestMemo, value: Any) -> Message:
     return builder.done()
 
 
+def _role_of(kind: str) -> str:
+    if kind.endswith("_output"):
+        return "tool"
+    return "assistant" if kind.endswith(("_call", "reasoning")) else "user"
+
+
+def compacting_item(memo: DigestMemo, value: Any) -> Message:
+    """An item of a history that the server compacts by itself. It then ignores what came before its summary."""
+    parsed = item(memo, value)
+    return replace(parsed, resets=True) if field(value, "type") == "compaction" else parsed
+
+
 def tools_item(memo: DigestMemo, value: Any) -> Message:
     """An `additional_tools` item that opens the input, where it takes the place of `tools`."""
     return MessageBuilder(memo, "tool", "tools").tools(value.get("tools") or ()).done()
 
 
 def lay_out(body: Body) -> Layout:
-    items, conversation = listed(body.input), field(body.conversation, "id") or body.conversation
-    follows = body.previous_response_id or body.previous_interaction_id or conversation
+    items = listed(body.input)
+    follows = body.follows
     tools: Pieces = ()
     leading: Pieces = ()
     if isinstance(body.input, list) and not follows:
@@ -54,9 +67,9 @@ def lay_out(body: Body) -> Layout:
         if items and not pieces(body.instructions) and chat.is_system(items[0]):
             leading, items = items[:1], items[1:]
     return Layout(
-        tools=(tools_item, tools) if tools else (tool, body.tools or ()),
+        tools=(tools_item, tools) if tools else (tool, listed(body.tools)),
         system=[(system_block, pieces(body.instructions or body.system_instruction)), (chat.system_message, leading)],
-        messages=(item, items),
+        messages=(compacting_item if body.context_management else item, items),
         settings=chat.settings(body),
         first_position=len(tools) + len(leading),
         follows=follows,
@@ -65,15 +78,19 @@ def lay_out(body: Body) -> Layout:
 
 def usage(reported: Json, response: Json) -> Usage:
     details = reported.get("input_tokens_details")
+    lifetimes = field(details, "cache_write_tokens_details")
+    read = count(details, "cached_tokens", "cache_read_input_tokens")
+    tool_results = count(reported, "total_tool_use_tokens")
+    output = response.get("output") or ()
     return Usage(
         prompt=count(reported, "input_tokens", "total_input_tokens") or 0,
-        read=count(details, "cached_tokens") if details else count(reported, "total_cached_tokens"),
-        write=count(details, "cache_write_tokens"),
-        long_write=count(field(details, "cache_write_tokens_details"), "ttl_12h_tokens") or 0,
-        summed=any(
-            is_hosted_call(field(each, "type"), field(each, "execution")) for each in response.get("output") or ()
-        ),
+        read=count(reported, "total_cached_tokens") if read is None else read,
+        write=count(details, "cache_write_tokens", "cache_creation_input_tokens"),
+        long_write=count(lifetimes, "ttl_12h_tokens") or 0,
+        summed=any(is_hosted_call(field(each, "type"), field(each, "execution")) for each in output),
         output=total(count(reported, "output_tokens", "total_output_tokens"), count(reported, "total_thought_tokens")),
+        extra_passes=(("", Usage(tool_results)),) if tool_results else (),
+        lifetimes_reported=bool(lifetimes),
     )
 
 
@@ -85,7 +102,7 @@ def diagnosis(response: Json) -> Diagnosis | None:
 
 
 DIALECT = Dialect(
-    lambda body, path: body.input is not None or (body.messages is None and body.previous_response_id is not None),
+    lambda body, path: body.input is not None or (body.messages is None and body.has_prompt),
     lay_out,
     "input_tokens_details",
     usage,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, pieces
+from inspector.tracker.dialects.body import Body, Dialect, Layout, count, field, pieces, service_tier
 from inspector.tracker.prompt import DigestMemo, Json, Message, MessageBuilder, Usage
 
 
@@ -15,7 +15,8 @@ def _blocks(builder: MessageBuilder, blocks: Any) -> Message:
         elif kind == "toolUse":
             builder.call(inner.get("toolUseId"), inner.get("name"), inner.get("input"))
         elif kind == "toolResult":
-            builder.result(inner.get("toolUseId"), inner.get("content"), " error" * (inner.get("status") == "error"))
+            error = " error" if inner.get("status") == "error" else ""
+            builder.result(inner.get("toolUseId"), inner.get("content"), error)
         elif kind == "reasoningContent":
             thought = inner.get("reasoningText") or {}
             builder.thinking(thought.get("text"), thought.get("signature") or inner.get("redactedContent"))
@@ -50,22 +51,27 @@ def lay_out(body: Body) -> Layout:
             "tool_choice": None if choice == {"auto": {}} else choice,
             "thinking": field(extra, "thinking") or field(extra, "reasoning_config"),
             "effort": field(field(extra, "output_config"), "effort"),
+            "service_tier": service_tier(field(body.serviceTier, "type")),
         },
     )
 
 
 def usage(reported: Json, response: Json) -> Usage:
-    read = count(reported, "cacheReadInputTokens", "cacheReadInputTokenCount")
+    # Both are left out where nothing was cached.
+    read = count(reported, "cacheReadInputTokens", "cacheReadInputTokenCount") or 0
     write = count(reported, "cacheWriteInputTokens", "cacheWriteInputTokenCount")
     details = reported.get("cacheDetails") or ()
     long_write = sum(count(tier, "inputTokens") or 0 for tier in details if field(tier, "ttl") == "1h")
-    prompt = (count(reported, "inputTokens") or 0) + (read or 0) + (write or 0)
-    return Usage(prompt, read, write, long_write, output=count(reported, "outputTokens"))
+    prompt = (count(reported, "inputTokens", "inputTokenCount") or 0) + read + (write or 0)
+    output = count(reported, "outputTokens", "outputTokenCount")
+    return Usage(prompt, read, write, long_write, output=output, lifetimes_reported=bool(details))
 
 
 def recognises(body: Body, path: str) -> bool:
+    if body.anthropic_version:
+        return False
     shaped = body.modelId or body.schemaVersion or body.toolConfig or body.inferenceConfig is not None
     return body.messages is not None and bool(shaped or path.endswith(("/converse", "/converse-stream")))
 
 
-DIALECT = Dialect(recognises, lay_out, "inputTokens", usage)
+DIALECT = Dialect(recognises, lay_out, "inputTokens", usage, takes_markers=True)

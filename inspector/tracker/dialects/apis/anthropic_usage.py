@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from inspector.tracker.dialects.body import MOST_TOKENS
+from inspector.tracker.dialects.body import MOST_TOKENS, service_tier
 from inspector.tracker.prompt import Json, Usage
 
 Count = Annotated[int, Meta(ge=0, lt=MOST_TOKENS)]
@@ -26,8 +26,18 @@ class _Counts(Struct, gc=False):
     def _usage(self, output: int | None, summed: bool = False, extra: tuple[tuple[str, Usage], ...] = ()) -> Usage:
         read, write = self.cache_read_input_tokens, self.cache_creation_input_tokens
         prompt = (self.input_tokens or 0) + (read or 0) + (write or 0)
-        long_write = self.cache_creation.ephemeral_1h_input_tokens if self.cache_creation else None
-        return Usage(prompt, read, write, long_write or 0, summed, output=output, extra_passes=extra)
+        lifetimes = self.cache_creation
+        long_write = lifetimes.ephemeral_1h_input_tokens if lifetimes else None
+        return Usage(
+            prompt,
+            read,
+            write,
+            long_write or 0,
+            summed,
+            output=output,
+            extra_passes=extra,
+            lifetimes_reported=bool(lifetimes),
+        )
 
 
 class _Pass(_Counts, gc=False):
@@ -58,7 +68,7 @@ class AnthropicUsage(_Counts, gc=False):
         """The settings that change the price, as they were served. A standard one is None."""
         return {
             "speed": None if self.speed == "standard" else self.speed,
-            "service_tier": None if self.service_tier == "standard" else self.service_tier,
+            "service_tier": service_tier(self.service_tier),
             "inference_geo": "us" if self.inference_geo == "us" else None,
         }
 

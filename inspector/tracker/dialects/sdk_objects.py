@@ -1,0 +1,159 @@
+"""What Python agents pass to their SDKs and get back, as the JSON that it stands for. No SDK is imported.
+
+`Tracker.track` and `LogWriter` both come through here, so a call is judged the same live and from its log.
+"""
+
+import inspect
+import json
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple, get_origin
+
+import msgspec
+
+from inspector.tracker.dialects.body import Body
+from inspector.tracker.dialects.streams import assemble, assemble_events, well_formed
+from inspector.tracker.prompt import Json, MalformedRequest
+
+_SENTINELS = ("NotGiven", "Omit")
+# Arguments that steer the client, and are no part of the body.
+_CLIENT_OPTIONS = ("extra_query", "timeout", "client")
+# The HTTP headers, as boto3 and google-genai add them to a response, and the latter's copy of the history.
+_CLIENT_ADDITIONS = ("ResponseMetadata", "sdkHttpResponse", "sdk_http_response", "automaticFunctionCallingHistory")
+# What the proxy also answers when a call gets no answer.
+_NO_ANSWER = 502
+_decode_body = msgspec.json.Decoder(Body).decode
+
+
+class SentBody(NamedTuple):
+    """What an SDK sends for a call's arguments."""
+
+    fields: Json
+    headers: list[tuple[str, str]]
+
+
+def sent_body(arguments: Any) -> SentBody:
+    """From an SDK call's keyword arguments, or from a body as text or bytes. Raises `MalformedRequest`."""
+    if isinstance(arguments, bytes | str):
+        return SentBody(_json_object(arguments), [])
+    if isinstance(arguments, Mapping):
+        given = {name: value for name, value in arguments.items() if type(value).__name__ not in _SENTINELS}
+        arguments = {name: value for name, value in given.items() if name not in _CLIENT_OPTIONS}
+        if "modelId" in arguments and isinstance(arguments.get("body"), bytes | str):  # boto3's invoke_model.
+            arguments = {"modelId": arguments["modelId"]} | _json_object(arguments["body"])
+    fields = _plain(arguments)
+    if not isinstance(fields, dict):
+        raise MalformedRequest("the request is not a JSON object")
+    headers = dict(fields.pop("extra_headers", None) or {})
+    fields.update(fields.pop("extra_body", None) or {})
+    if isinstance(config := fields.get("config"), dict):  # google-genai's.
+        options = config.pop("httpOptions", None) or config.pop("http_options", None) or {}
+        headers.update(options.get("headers") or {})
+        fields.update(options.get("extraBody") or options.get("extra_body") or {})
+    pairs = [(name, str(value)) for name, value in headers.items() if value]
+    return SentBody(fields, pairs + [("anthropic-beta", beta) for beta in fields.pop("betas", None) or ()])
+
+
+def body_of(arguments: Any) -> tuple[Body, Json]:
+    """The same, ready to be parsed, with its headers by name."""
+    try:
+        if isinstance(arguments, bytes | str):
+            try:
+                return _decode_body(arguments), {}
+            except ValueError:
+                pass  # It may only have a lone surrogate, a NaN or a byte order mark, which the next steps allow.
+        sent = sent_body(arguments)
+        headers: Json = {}
+        for name, value in sent.headers:
+            headers[name] = f"{headers[name]},{value}" if name in headers else value
+        return _decode_body(strict_json(sent.fields)), headers
+    except msgspec.DecodeError as error:
+        raise MalformedRequest(str(error)) from error
+
+
+def response_of(response: Any) -> Json | None:
+    """The provider's object with its HTTP `status`, from a response, its stream events, its bytes or an exception."""
+    if response is None:
+        return None
+    if isinstance(response, BaseException):
+        # google-genai calls it `code`.
+        statuses = (getattr(response, name, None) for name in ("status_code", "code"))
+        status = next((each for each in statuses if isinstance(each, int)), _NO_ANSWER)
+        return {"status": status, "error": {"message": str(response)}}
+    if isinstance(response, bytes | str):
+        found = assemble(response.encode(errors="backslashreplace") if isinstance(response, str) else response)
+    else:
+        found = msgspec.json.decode(strict_json(_plain(response)))
+        found = assemble_events(found) if isinstance(found, list) else found
+    if not isinstance(found, dict):
+        raise MalformedRequest("the response is not a JSON object")
+    for name in _CLIENT_ADDITIONS:
+        found.pop(name, None)
+    own_status = found.pop("status", None)
+    return {"status": own_status if isinstance(own_status, int) else 200} | found
+
+
+def strict_json(value: Any) -> bytes:
+    """Encode JSON types so that any decoder takes them: a lone surrogate becomes U+FFFD, and a NaN null."""
+    try:
+        return msgspec.json.encode(value)
+    except UnicodeEncodeError:
+        return msgspec.json.encode(json.loads(well_formed(json.dumps(value, ensure_ascii=False))))
+
+
+def _json_object(text: bytes | str) -> Json:
+    # The standard decoder, since it alone keeps lone surrogates and long integers.
+    try:
+        value = json.loads(text)
+    except ValueError:
+        value = None
+    if not isinstance(value, dict):
+        raise MalformedRequest("the request is not a JSON object")
+    return value
+
+
+def _plain(value: Any) -> Any:
+    """Copy a value as JSON types, in its own key order."""
+    return msgspec.to_builtins(value, str_keys=True, enc_hook=_json_form)
+
+
+def _json_form(value: Any) -> Any:
+    """One step toward JSON, for a type that msgspec does not know."""
+    if type(value).__name__ in _SENTINELS:
+        return None
+    for builtin in (str, int, float):
+        if isinstance(value, builtin):
+            return builtin(value)
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, type) or get_origin(value):  # A type that stands for an output's schema.
+        return value.model_json_schema() if hasattr(value, "model_json_schema") else str(value)
+    if inspect.isroutine(value):
+        return _declaration(value)
+    if hasattr(value, "model_dump"):
+        return _model_fields(value)
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    # Not any iterable: reading a generator or a live stream here would take its items from the agent.
+    if isinstance(value, Collection):
+        return list(value)
+    raise MalformedRequest(f"a {type(value).__name__} has no JSON form")
+
+
+def _model_fields(model: Any) -> Any:
+    """As the SDKs send a pydantic model: only what was set, less what their parsing helpers added."""
+    added = getattr(model, "__api_exclude__", None)
+    options = {"by_alias": True, "exclude_unset": True, "exclude": added, "warnings": False}
+    try:
+        return model.model_dump(mode="json", **options)
+    except (ValueError, RuntimeError):
+        # It holds a function or a class, as google-genai's config may.
+        return model.model_dump(mode="python", **options)
+
+
+def _declaration(function: Any) -> Json:
+    """Stands for the tool that google-genai makes of a function: it changes when that does."""
+    parameters = inspect.signature(function).parameters.values()
+    # A default may be an object whose text holds its address.
+    signature = ", ".join(str(parameter.replace(default=parameter.empty)) for parameter in parameters)
+    declared = {"name": function.__name__, "description": inspect.getdoc(function), "parameters": signature}
+    return {"functionDeclarations": [declared]}
