@@ -2,64 +2,88 @@
 
 import sys
 import threading
-from collections import deque
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 
 from inspector.runtime import free_cycles
 from inspector.scan.index import Index
-from inspector.scan.jobs import Job, LogResult, OnProgress, run
+from inspector.scan.jobs import Job, LogResult
+from inspector.scan.repeats import RepeatFinder
+from inspector.scan.running import OnProgress, run
 from inspector.scan.workers import Workers, cores
+from inspector.tracker.cache import price_list_date
 
 # Less than this is read sooner than a process is started.
 WORTH_WORKERS = 8 << 20
+# A bundle is about 20 ms of work: long beside a message to a worker, and short beside the whole.
 _BUNDLE_BYTES = 2 << 20
 _BUNDLE_JOBS = 64
-# Rows are large, so workers stay only this many bundles each ahead of whoever takes them.
-_ROWS_AHEAD = 8
 
 
-def read(jobs: Sequence[Job], index: Index, on_progress: OnProgress) -> Generator[LogResult, None, None]:
-    """The outcomes in the order of their jobs. Closing the generator ends any process that it started."""
-    known = [job.recall(index) for job in jobs]
-    on_progress(sum(job.size for job, outcome in zip(jobs, known, strict=True) if outcome is not None))
-    unread = [job for job, outcome in zip(jobs, known, strict=True) if outcome is None]
-    in_parallel = cores() > 1 and len(unread) > 1 and sum(job.size for job in unread) > WORTH_WORKERS
-    with closing((_in_workers if in_parallel else _here)(unread, on_progress)) as fresh:
-        for job, outcome in zip(jobs, known, strict=True):
-            if outcome is None:
-                job.store(index, outcome := next(fresh))
-            yield outcome
+def read_all(
+    jobs: Sequence[Job], index: Index, on_progress: OnProgress, workers: Workers | None = None
+) -> list[LogResult]:
+    """The results in the order of their jobs, with each call in just one of them.
+
+    Given `workers`, it reads nothing in this process, and closing them cuts it short.
+    """
+    results = _read(jobs, index, on_progress, workers)
+    calls = {job.name: result.calls for job, result in zip(jobs, results, strict=True) if result.calls is not None}
+    repeats = RepeatFinder().find(calls)
+    again = {}
+    for position, job in enumerate(jobs):
+        if results[position].is_covered_by(repeats.get(job.name, frozenset())):
+            results[position] = results[position].problems_only()
+        elif job.name in repeats:
+            again[position] = job._replace(repeats=repeats[job.name])
+    for position, result in zip(again, _read(list(again.values()), index, lambda size: None, workers), strict=True):
+        results[position] = result
+    return results
 
 
-def _here(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[LogResult, None, None]:
+def _read(jobs: Sequence[Job], index: Index, on_progress: OnProgress, workers: Workers | None) -> list[LogResult]:
+    results = {job.name: result for job in jobs if (result := job.recall(index)) is not None}
+    on_progress(sum(job.size for job in jobs if job.name in results))
+    # The largest go first, so that no core idles at the end.
+    unread = sorted((job for job in jobs if job.name not in results), key=lambda job: -job.size)
+    with ExitStack() as cleanup:
+        if workers is not None or _is_worth_workers(unread):
+            fresh = _in_workers(unread, on_progress, workers, cleanup)
+        else:
+            fresh = _here(unread, on_progress)
+        for job, result in zip(unread, fresh, strict=True):
+            job.store(index, result)
+            results[job.name] = result
+    return [results[job.name] for job in jobs]
+
+
+def _is_worth_workers(jobs: Sequence[Job]) -> bool:
+    return cores() > 1 and len(jobs) > 1 and sum(job.size for job in jobs) > WORTH_WORKERS
+
+
+def _here(jobs: Sequence[Job], on_progress: OnProgress) -> Iterator[LogResult]:
     for job in jobs:
         yield run(job, on_progress)
         free_cycles()
 
 
-def _in_workers(jobs: Sequence[Job], on_progress: OnProgress) -> Generator[LogResult, None, None]:
-    from concurrent.futures import Future, ThreadPoolExecutor
+def _in_workers(
+    jobs: Sequence[Job], on_progress: OnProgress, workers: Workers | None, cleanup: ExitStack
+) -> Iterator[LogResult]:
+    from concurrent.futures import ThreadPoolExecutor
 
-    bundles, workers = list(_bundles(jobs)), Workers()
-    count = min(cores(), len(bundles))
-    ahead = count * _ROWS_AHEAD if jobs[0].task.kind == "rows" else len(bundles)
-    threads = ThreadPoolExecutor(count)
-    try:
+    threads = ThreadPoolExecutor(cores())
+    cleanup.callback(threads.shutdown, cancel_futures=True)
+    bundles = list(_bundles(jobs))
+    if workers is None:
+        workers = Workers()
+        cleanup.callback(workers.close)
         if sys.platform == "linux" and threading.active_count() == 1:
-            _load_prices()
-            workers.fork(count)
-        running: deque[Future[list[LogResult]]] = deque()
-        for bundle in bundles:
-            running.append(threads.submit(workers.run, bundle, on_progress))
-            if len(running) > ahead:
-                yield from running.popleft().result()
-        while running:
-            yield from running.popleft().result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        workers.close()
-        threads.shutdown()
+            # On a first run this imports the price list: once here, and not once in each copy.
+            price_list_date()
+            workers.fork(min(cores(), len(bundles)))
+    for running in [threads.submit(workers.run, bundle, on_progress) for bundle in bundles]:
+        yield from running.result()
 
 
 def _bundles(jobs: Sequence[Job]) -> Iterator[list[Job]]:
@@ -72,11 +96,5 @@ def _bundles(jobs: Sequence[Job]) -> Iterator[list[Job]]:
             bundle, size = [], 0
         bundle.append(job)
         size += job.size
-    yield bundle
-
-
-def _load_prices() -> None:
-    """Once here, and not once in each copy."""
-    from genai_prices.data_snapshot import get_snapshot
-
-    get_snapshot()
+    if bundle:
+        yield bundle

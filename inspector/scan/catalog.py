@@ -1,139 +1,198 @@
-"""Which files are logs, and which of them belong together."""
+"""The logs below some paths, kept up to date as files come, change and go."""
 
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from inspector.logs import LogFile, NotALog, identify
+from inspector.logs import Stream
 from inspector.logs.base import Problem
-from inspector.logs.containers import COMPRESSED, why_unreadable
+from inspector.logs.containers import COMPRESSED, main_file
+from inspector.scan.contents import Contents, StreamState, contents_of
 from inspector.scan.file_tree import FileTree, Stamp
+from inspector.scan.grouping import Streams, group
 from inspector.scan.index import Index
+from inspector.scan.time_share import TimeShare
 
-Files = tuple[LogFile, ...]
-"""The files of one log, in reading order. The first one's path names the log."""
+# An agent may write to its database without pause. Listing its sessions then takes at most this share of the time.
+_LISTING_SHARE = 0.03
 
 
-class _Identity(NamedTuple):
-    file: LogFile | None
-    instead: str = ""
-    folder_changed_ns: int | None = None
-    """A fork's parent may be looked for among the files beside it, so its names hold only while those are the same."""
+def database_version(path: str) -> Hashable:
+    return [os.stat(each).st_mtime_ns for each in (path, f"{path}-wal") if os.access(each, os.F_OK)].__repr__()  # noqa: PTH116
+
+
+class _Database(NamedTuple):
+    version: Hashable
+    listing: TimeShare
 
 
 class Catalog:
+    """`check` notices which files changed, and `identify` then finds out what they hold."""
+
     def __init__(self, tree: FileTree, index: Index) -> None:
-        self.tree, self._index = tree, index
-        self.files: dict[str, LogFile] = {}
-        self.passed_over: dict[str, str] = {}
-        """What each of the other files holds instead."""
-        self.backlog: list[str] = []
+        self.tree = tree
+        self._index = index
+        self._backlog: dict[str, None] = {}
         """Files still to be identified, the newest last."""
-        self._unreadable: dict[str, str] = {}
-        self._identified: dict[str, Stamp] = {}
-        self._logs: dict[str, Files] | None = None
-        self._log_of: dict[str, Files] = {}
+        self._contents: dict[str, Contents] = {}
+        self._stamps: dict[str, Stamp] = {}
+        """Of each identified file, as of the last check that found it there."""
+        self._unusable: set[str] = set()
+        self._databases: dict[str, _Database] = {}
+        self._provisional: dict[str, Stream] = {}
+        self._changed_streams: set[str] = set()
+        self._logs: dict[str, Streams] | None = None
+        self._log_of: dict[str, Streams] = {}
 
     @property
-    def logs(self) -> dict[str, Files]:
-        """By name. It is the same object until a file comes or goes."""
+    def backlog(self) -> int:
+        """How many files are still to be identified."""
+        return len(self._backlog)
+
+    @property
+    def logs(self) -> dict[str, Streams]:
+        """By name. It is the same object until a stream comes or goes."""
         if self._logs is None:
-            found = group(file for path, file in self.files.items() if not self.tree.is_copy(path))
-            self._logs = {files[0].path: files for files in found}
-            self._log_of = {file.path: files for files in found for file in files}
+            originals = (each for path, each in self._contents.items() if not self.tree.is_copy(path))
+            found = group(stream for contents in originals for stream in contents.streams)
+            self._logs = {streams[0].id: streams for streams in found}
+            self._log_of = {stream.id: streams for streams in found for stream in streams}
         return self._logs
+
+    @property
+    def passed_over(self) -> dict[str, str]:
+        """What each file that is no log holds instead."""
+        return {path: each.instead for path, each in self._contents.items() if not each.streams}
 
     @property
     def problems(self) -> list[Problem]:
         """What could not be read, and what was named directly and is no log."""
-        named = {root: self.passed_over[root] for root in self.tree.roots & self.passed_over.keys()}
-        return [Problem(path, 0, why) for path, why in sorted((self.tree.errors | self._unreadable | named).items())]
+        named = (root for root in self.tree.roots if root in self._contents and not self._contents[root].streams)
+        reasons = self.tree.errors | {path: self._contents[path].instead for path in (*self._unusable, *named)}
+        return [Problem(path, 0, reason) for path, reason in sorted(reasons.items())]
 
-    def log_of(self, path: str) -> Files | None:
-        return self._log_of.get(path) if self.logs else None
+    def log_of(self, stream_id: str) -> Streams | None:
+        return self._log_of.get(stream_id) if self.logs else None
+
+    def states(self, streams: Iterable[Stream]) -> Iterator[StreamState]:
+        """Those that have gone since are left out."""
+        for stream in streams:
+            contents = self._contents.get(stream.path)
+            if contents is not None and not stream.part:
+                yield StreamState.of_file(self._stamps[stream.path])
+            elif contents is not None and stream.id in contents.parts:
+                yield contents.parts[stream.id]
+
+    def take_changed_streams(self) -> set[str]:
+        """The ids of those that came, changed or went since the last call."""
+        changed, self._changed_streams = self._changed_streams, set()
+        return changed
 
     def scan(self) -> None:
         """Look through every folder, for the first time."""
         self.check(self.tree.roots)
-        for root in self.tree.roots:
-            self._index.prune(root, self.tree.files)
+        self._index.forget_gone(self.tree.roots, self.tree.files)
 
     def check(self, paths: Iterable[str]) -> set[str]:
-        """Returns the files that came, changed or went. Those that need it join the backlog."""
-        changed, stamps = self.tree.check(paths), self.tree.files
-        self.doubt(path for path in changed if not self._only_grew(path))
-        if any(path + suffix in stamps for path in changed for suffix in COMPRESSED):
+        """Look at these paths again, and at every database. Returns the files that came, changed or went."""
+        changed = self.tree.check(paths)
+        doubted = set()
+        for path in changed:
+            if (main := main_file(path)) != path and main in self.tree.files:
+                # A file that holds nothing yet may be a database whose tables are all in its write-ahead log.
+                if main not in self._databases:
+                    doubted.add(main)
+            elif self._only_grew(path):
+                self._stamps[path] = self.tree.files[path]
+                self._changed_streams.add(path)
+            elif path not in self._databases or path not in self.tree.files:
+                doubted.add(path)
+        for path, database in self._databases.items():
+            if database.listing.is_due and database_version(path) != database.version:
+                doubted.add(path)
+        self._doubt(doubted | self._waiting_for(changed))
+        if any(path + suffix in self.tree.files for path in changed for suffix in COMPRESSED):
             self._logs = None
         return changed
 
-    def doubt(self, paths: Iterable[str]) -> None:
-        """Have these identified again."""
-        stamps = self.tree.files
-        self.backlog += sorted(paths, key=lambda path: stamps[path].modified_ns if path in stamps else math.inf)
+    def doubt_streams(self, streams: Streams) -> None:
+        """Have them recognised again, and counted as changed: what was read of them is no longer there."""
+        files = [stream.path for stream in streams if not stream.part]
+        self.check(files)
+        self._doubt(files)
+        self._changed_streams.update(stream.id for stream in streams)
 
-    def identify(self, seconds: float = math.inf) -> list[str]:
-        """Work through the backlog, newest first, for about that long. Returns the paths dealt with."""
-        deadline, done = time.monotonic() + seconds, []
-        while self.backlog and time.monotonic() < deadline:
-            done.append(path := self.backlog.pop())
-            before = self.files.pop(path, None)
-            for known in (self.passed_over, self._unreadable, self._identified):
-                known.pop(path, None)
-            if stamp := self.tree.files.get(path):
-                self._identify(path, stamp)
-            if self.files.get(path) != before:
-                self._logs = None
-        return done
+    def identify(self, seconds: float = math.inf) -> int:
+        """Work through the backlog, newest first, for about that long. Returns how many files were dealt with."""
+        deadline = time.monotonic() + seconds
+        before = self.backlog
+        while self._backlog and time.monotonic() < deadline:
+            self._identify(self._backlog.popitem()[0])
+        return before - self.backlog
+
+    def _doubt(self, paths: Iterable[str]) -> None:
+        stamps = self.tree.files
+        oldest_first = sorted(paths, key=lambda path: stamps[path].modified_ns if path in stamps else math.inf)
+        self._backlog.update(dict.fromkeys(oldest_first))
 
     def _only_grew(self, path: str) -> bool:
-        was, now = self._identified.get(path), self.tree.files.get(path)
-        return was is not None and now is not None and was.inode == now.inode and was.size < now.size
+        contents = self._contents.get(path)
+        if contents is None or not contents.streams or contents.parts or path not in self.tree.files:
+            return False
+        was, now = self._stamps[path], self.tree.files[path]
+        has_only_settled = was._replace(settled=now.settled) == now
+        return has_only_settled or (was.inode == now.inode and was.size < now.size)
 
-    def _identify(self, path: str, stamp: Stamp) -> None:
-        found = self._index.get(path, "format", stamp, _Identity)
-        folder = self.tree.folders.get(path.rpartition(os.sep)[0])
-        changed_ns = folder.changed_ns if folder and folder.settled else None
-        if found is None or (found.file and found.file.header.names and found.folder_changed_ns != (changed_ns or 0)):
-            try:
-                found = _Identity(_as_stored(identify(path)), folder_changed_ns=changed_ns)
-            except NotALog as error:
-                found = _Identity(None, str(error))
-            except OSError as error:
-                self._unreadable[path] = why_unreadable(error)
-                return
-            if stamp.settled:
-                self._index.put(path, "format", stamp, found)
-        if found.file is None:
-            self.passed_over[path] = found.instead
-        else:
-            self.files[path], self._identified[path] = found.file, stamp
+    def _waiting_for(self, changed: set[str]) -> set[str]:
+        """The files with a provisional header whose parent may be among these, which began earlier and lie beside."""
+        if not self._provisional:
+            return set()
+        earliest: dict[str, tuple[float, ...]] = {}
+        for path in changed:
+            known = self._contents.get(path)
+            order = known.streams[0].header.order if known and known.streams else ()
+            folder = path.rpartition(os.sep)[0]
+            earliest[folder] = min(order, earliest.get(folder, order))
+        return {
+            path
+            for path, stream in self._provisional.items()
+            if (order_beside := earliest.get(path.rpartition(os.sep)[0])) is not None
+            and order_beside <= stream.header.order
+            and changed != {path}
+        }
 
+    def _identify(self, path: str) -> None:
+        # From before the listing, so that a write during it is noticed.
+        version = database_version(path) if path in self._databases else None
+        before = self._forget(path)
+        listing = TimeShare(_LISTING_SHARE)
+        with listing.spending():
+            after = self._remember(path) if path in self.tree.files else Contents()
+        # A file that was named has no folder to tell of its write-ahead log.
+        if after.parts or (after.instead and path in self.tree.roots):
+            self._databases[path] = _Database(version, listing)
+        if after.streams != before.streams:
+            self._logs = None
+        for stream in (*before.streams, *after.streams):
+            if not stream.part or before.parts.get(stream.id) != after.parts.get(stream.id):
+                self._changed_streams.add(stream.id)
+        if after.parts and after.parts.keys() != before.parts.keys():
+            self._index.forget_gone_parts(path, {stream.part for stream in after.streams})
 
-def _as_stored(file: LogFile) -> LogFile:
-    """A format may order its files by whole numbers or truth values, but the index takes and gives back floats."""
-    return replace(file, header=replace(file.header, order=tuple(map(float, file.header.order))))
+    def _forget(self, path: str) -> Contents:
+        self._unusable.discard(path)
+        for known in (self._stamps, self._databases, self._provisional):
+            known.pop(path, None)
+        return self._contents.pop(path, Contents())
 
-
-def group(files: Iterable[LogFile]) -> list[Files]:
-    """Join the files of one format that share a name, directly or through others."""
-    files = list(files)
-    bearers: dict[tuple[str, str], list[LogFile]] = {}
-    for file in files:
-        for name in file.header.names:
-            bearers.setdefault((file.format, name), []).append(file)
-    logs, placed = [], set()
-    for file in files:
-        members, waiting = [], [file]
-        while waiting:
-            if (member := waiting.pop()).path not in placed:
-                placed.add(member.path)
-                members.append(member)
-                for name in member.header.names:
-                    waiting += bearers.pop((member.format, name), ())
-        if members:
-            logs.append(tuple(sorted(members, key=lambda each: (each.header.order, each.path))))
-    return sorted(logs, key=lambda members: members[0].path)
+    def _remember(self, path: str) -> Contents:
+        stamp = self._stamps[path] = self.tree.files[path]
+        contents = self._contents[path] = contents_of(path, stamp, self._index)
+        if contents.is_problem:
+            self._unusable.add(path)
+        for stream in contents.streams:
+            if stream.header.provisional:
+                self._provisional[path] = stream
+        return contents

@@ -4,6 +4,7 @@
 # ruff: noqa: PTH110, PTH116, PTH118, PTH119, PTH120, PTH121, PTH122
 
 import os
+import sys
 import time
 from collections.abc import Iterable
 from stat import S_ISDIR, S_ISREG
@@ -13,9 +14,14 @@ from inspector.logs.containers import COMPRESSED, why_unreadable
 
 # A file system's clock moves in ticks, so a second write within one tick can leave every time as it was.
 CLOCK_TICK_NS = 20_000_000
+_SECOND_NS = 10**9
+# Where times are whole seconds, as on FAT and HFS+.
+_COARSE_TICK_NS = 2 * _SECOND_NS
 
 
 class Stamp(NamedTuple):
+    """What tells one state of a file from another."""
+
     device: int
     inode: int
     size: int
@@ -24,6 +30,16 @@ class Stamp(NamedTuple):
     """Unlike the modification time, no program can set this one back."""
     settled: bool
     """Old enough that any later write gives another stamp."""
+
+    @classmethod
+    def of(cls, stat: os.stat_result) -> "Stamp":
+        changed_ns = stat.st_ctime_ns
+        if sys.platform == "win32":
+            # There `st_ctime` is when the file was created, or copied here.
+            changed_ns = max(changed_ns, stat.st_mtime_ns)
+        tick_ns = CLOCK_TICK_NS if changed_ns % _SECOND_NS else _COARSE_TICK_NS
+        settled = abs(time.time_ns() - changed_ns) > tick_ns
+        return cls(stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, changed_ns, settled)
 
 
 class FileTree:
@@ -46,6 +62,12 @@ class FileTree:
             waiting += self._check(waiting.pop())
         changed, self._changed = self._changed, set()
         return changed
+
+    def add_roots(self, roots: Iterable[str | os.PathLike[str]]) -> list[str]:
+        """Returns those that are new, for a `check`."""
+        added = [root for root in map(os.path.abspath, roots) if root not in self.roots]
+        self.roots = dict.fromkeys((*self.roots, *added)).keys()
+        return added
 
     def label(self, path: str) -> str:
         """A file's path below the folder given, or its name if it was given itself."""
@@ -71,9 +93,8 @@ class FileTree:
         """Returns the entries that are to be checked next, last first."""
         try:
             stat = os.stat(path)
-            settled = abs(time.time_ns() - stat.st_ctime_ns) > CLOCK_TICK_NS
-            stamp = Stamp(stat.st_dev, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, settled)
-            if settled and stamp == (self.files.get(path) or self.folders.get(path)):
+            stamp = Stamp.of(stat)
+            if stamp.settled and stamp == (self.files.get(path) or self.folders.get(path)):
                 return []
             self.errors.pop(path, None)
             if self._has_other_name(path, stamp):

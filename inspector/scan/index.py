@@ -3,12 +3,13 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
+from itertools import filterfalse
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 from platformdirs import user_cache_path
@@ -18,14 +19,34 @@ import inspector
 
 Value = TypeVar("Value")
 
-_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (path BLOB, kind TEXT, seal BLOB, value BLOB, PRIMARY KEY (path, kind))"
+_SET_UP = (
+    "PRAGMA synchronous = OFF",
+    # What is forgotten leaves no name behind in the file, and gives its space back.
+    "PRAGMA secure_delete = ON",
+    "PRAGMA auto_vacuum = FULL",
+    "CREATE TABLE IF NOT EXISTS results"
+    " (path BLOB, part TEXT, kind TEXT, seal BLOB, value BLOB, PRIMARY KEY (path, part, kind))",
+    # Version 0.1 kept its results here.
+    "DROP TABLE IF EXISTS entries",
+)
+# Another inspector holds the lock only while it saves, which takes less than this.
 _BUSY_SECONDS = 0.25
 _UNSAVED_BYTES = 4 << 20
+# Asking whether this many files still exist adds about 5 ms to a run.
+_PATHS_CHECKED = 2000
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
-def index_path() -> Path:
-    return user_cache_path("inspector") / "index.sqlite"
+class Slot(NamedTuple):
+    """Where one value is kept: by the file and the part of it that the value comes from, and by its kind."""
+
+    path: str
+    part: str
+    kind: str
+
+
+def index_path(name: str = "index") -> Path:
+    return user_cache_path("inspector") / f"{name}.sqlite"
 
 
 @cache
@@ -45,15 +66,16 @@ def program_version() -> bytes:
 
 
 class Index:
-    """One value for each path and kind. Any thread may use it, and so may several processes.
+    """One value for each slot. Any thread may use it, and so may several processes.
 
     A value is sealed with a hash of itself, the program and the `basis` that it was computed from. It is only
     returned for the same basis, so neither a change nor damage can pass for a result.
     """
 
-    def __init__(self) -> None:
-        self._path, self._lock = index_path(), threading.Lock()
-        self._unsaved: list[tuple[bytes, str, bytes, bytes]] = []
+    def __init__(self, name: str = "index") -> None:
+        self._path = index_path(name)
+        self._lock = threading.Lock()
+        self._unsaved: list[tuple[bytes, str, str, bytes, bytes]] = []
         self._unsaved_bytes = 0
         self._database: sqlite3.Connection | None = None
         with suppress(OSError, sqlite3.Error):
@@ -61,40 +83,54 @@ class Index:
             if not self._path.exists():
                 self._path.touch(0o600)
             self._database = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, check_same_thread=False)
-        self._run("PRAGMA synchronous = OFF")
-        self._run(_SCHEMA)
+        for statement in _SET_UP:
+            self._run(statement)
 
-    def get(self, path: str, kind: str, basis: object, shape: type[Value]) -> Value | None:
-        query = "SELECT seal, value FROM entries WHERE path = ? AND kind = ?"
-        for seal, value in self._run(query, [(os.fsencode(path), kind)]):
-            if isinstance(value, bytes) and seal == _seal(path, kind, basis, value):
+    def get(self, slot: Slot, basis: object, shape: type[Value]) -> Value | None:
+        query = "SELECT seal, value FROM results WHERE path = ? AND part = ? AND kind = ?"
+        for seal, value in self._run(query, [(os.fsencode(slot.path), slot.part, slot.kind)]):
+            if isinstance(value, bytes) and seal == _seal(slot, basis, value):
                 with suppress(msgspec.DecodeError):
                     return msgspec.msgpack.decode(value, type=shape)
         return None
 
-    def put(self, path: str, kind: str, basis: object, value: object) -> None:
+    def put(self, slot: Slot, basis: object, value: object) -> None:
         """Takes effect at the next `save`."""
         try:
             encoded = msgspec.msgpack.encode(value)
         except (UnicodeError, OverflowError):
             return
         with self._lock:
-            self._unsaved.append((os.fsencode(path), kind, _seal(path, kind, basis, encoded), encoded))
+            self._unsaved.append((os.fsencode(slot.path), slot.part, slot.kind, _seal(slot, basis, encoded), encoded))
             self._unsaved_bytes += len(encoded)
         if self._unsaved_bytes > _UNSAVED_BYTES:
             self.save()
 
     def save(self) -> None:
         with self._lock:
-            rows, self._unsaved, self._unsaved_bytes = self._unsaved, [], 0
-        self._run("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+            rows, self._unsaved = self._unsaved, []
+            self._unsaved_bytes = 0
+        self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", rows)
 
     def prune(self, folder: str, present: Collection[str]) -> None:
-        """Forget the files below a folder that are gone."""
-        start = os.fsencode(folder.rstrip(os.sep) + os.sep)
-        known = self._run("SELECT DISTINCT path FROM entries WHERE path BETWEEN ? AND ?", [(start, start + b"\xff")])
-        gone = [row for row in known if isinstance(row[0], bytes) and os.fsdecode(row[0]) not in present]
-        self._run("DELETE FROM entries WHERE path = ?", gone)
+        self.forget_gone([folder], present)
+
+    def forget_gone(self, roots: Iterable[str], present: Collection[str]) -> None:
+        """Forget the files that are gone: those not `present` below these roots, and any found missing elsewhere."""
+        folders = tuple(root.rstrip(os.sep) + os.sep for root in roots)
+        rows = self._run("SELECT DISTINCT path FROM results")
+        unseen = {os.fsdecode(path) for (path,) in rows if isinstance(path, bytes)}.difference(present)
+        elsewhere = [path for path in unseen if not path.startswith(folders)]
+        # A set of strings has another order in each process, so in time every path has its turn.
+        gone = unseen.difference(elsewhere).union(filterfalse(os.path.lexists, elsewhere[:_PATHS_CHECKED]))
+        self._run("DELETE FROM results WHERE path = ?", [(os.fsencode(path),) for path in gone])
+
+    def forget_gone_parts(self, path: str, present: Collection[str]) -> None:
+        """Forget the sessions that a database no longer holds."""
+        encoded = os.fsencode(path)
+        rows = self._run("SELECT DISTINCT part FROM results WHERE path = ?", [(encoded,)])
+        gone = [(encoded, part) for (part,) in rows if part not in present]
+        self._run("DELETE FROM results WHERE path = ? AND part = ?", gone)
 
     def close(self) -> None:
         self.save()
@@ -126,7 +162,7 @@ class Index:
             self._database = None
 
 
-def _seal(path: str, kind: str, basis: object, value: bytes) -> bytes:
-    seal = xxh3_128(program_version() + ascii((path, kind, basis)).encode())
+def _seal(slot: Slot, basis: object, value: bytes) -> bytes:
+    seal = xxh3_128(program_version() + ascii((slot, basis)).encode())
     seal.update(value)
     return seal.digest()

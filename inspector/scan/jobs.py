@@ -1,35 +1,26 @@
-"""Read one log from start to end, into a result that can cross to another process or go into the index."""
+"""What is wanted of a log, and what comes of it. Both can cross to another process, and go into the index."""
 
-import json
 import math
 import os
-import re
+import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
-from itertools import islice
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.logs import Log
 from inspector.logs.base import Problem
-from inspector.scan.catalog import Files
-from inspector.scan.file_tree import FileTree, Stamp
-from inspector.scan.index import Index
-from inspector.tracker.cache import Bill, RuleBook
+from inspector.scan.catalog import Catalog
+from inspector.scan.contents import StreamState
+from inspector.scan.grouping import Streams
+from inspector.scan.index import Index, Slot
+from inspector.scan.repeats import Call, Calls
+from inspector.tracker.cache import Bill
 from inspector.tracker.prompt import Source
-from inspector.tracker.reports import Summariser, Summary, Violation, row, violations
-from inspector.tracker.verdicts import Verdict
+from inspector.tracker.reports import Summary, Violation
 
 Kind = Literal["summaries", "rows", "comparison", "violations"]
-OnProgress = Callable[[int], None]
-"""Is given the bytes read since it was last called."""
-
-# Tracking a run of requests and then adding them up is faster than taking turns.
-_REQUESTS_A_STEP = 128
 
 
 class Task(NamedTuple):
@@ -42,13 +33,14 @@ class Task(NamedTuple):
 
 
 class LogResult(Struct):
-    """Only what the task's kind asks for is filled in."""
+    """What one log comes to. Of the fields after `calls`, only those that the task's kind asks for are filled in."""
 
     requests: int = 0
     earliest: float = math.inf
     """The time of the first request, even if `since` left it out."""
     problems: list[Problem] = []
     problem_count: int = 0
+    calls: Calls | None = None
     summaries: list[Summary] = []
     packed_rows: bytes = b""
     cold: Bill | None = None
@@ -59,116 +51,72 @@ class LogResult(Struct):
         """As JSON Lines."""
         return zlib.decompress(self.packed_rows) if self.packed_rows else b""
 
+    def is_covered_by(self, repeats: frozenset[Call]) -> bool:
+        """Whether all of its calls count in other logs, which spares reading it again."""
+        return bool(repeats) and self.calls is not None and repeats.issuperset(self.calls.unpack())
+
+    def problems_only(self) -> "LogResult":
+        return LogResult(problems=self.problems, problem_count=self.problem_count)
+
 
 class Job(NamedTuple):
+    """One task on one log."""
+
     task: Task
-    files: Files
+    streams: Streams
     labels: tuple[str, ...]
-    stamps: tuple[Stamp, ...]
-    """From before the reading, so that a file that changes meanwhile is read again next time."""
+    """The name of each stream in the rows."""
+    states: tuple[StreamState, ...]
+    """From before the reading, so that a stream that changes meanwhile is read again next time."""
+    repeats: frozenset[Call] = frozenset()
+    """The calls that count in another log. They are tracked, and left out of the result."""
 
     @classmethod
-    def of(cls, task: Task, files: Files, tree: FileTree) -> "Job":
-        listed = files if task.kind == "rows" else ()
-        labels = tuple(os.fsencode(tree.label(file.path)).decode(errors="replace") for file in listed)
-        return cls(task, files, labels, tuple(tree.files[file.path] for file in files))
+    def of(cls, task: Task, streams: Streams, catalog: Catalog) -> "Job":
+        labelled = streams if task.kind == "rows" else ()
+        labels = (catalog.tree.label(stream.path) + stream.id.removeprefix(stream.path) for stream in labelled)
+        as_text = tuple(os.fsencode(label).decode(errors="replace") for label in labels)
+        return cls(task, streams, as_text, tuple(catalog.states(streams)))
+
+    @property
+    def name(self) -> str:
+        return self.streams[0].id
 
     @property
     def size(self) -> int:
-        return sum(stamp.size for stamp in self.stamps)
+        return sum(state.size for state in self.states)
 
     def recall(self, index: Index) -> LogResult | None:
-        outcome = index.get(self.files[0].path, self.task.kind, self._basis, LogResult)
-        return outcome if outcome is not None and self._is_whole(outcome) else None
+        result = index.get(self._slot, self._basis, LogResult)
+        return result if result is not None and self._is_whole(result) else None
 
-    def store(self, index: Index, outcome: LogResult) -> None:
+    def store(self, index: Index, result: LogResult) -> None:
         # A file that could not be read at all may be readable next time.
-        lasting = all(stamp.settled for stamp in self.stamps) and all(problem.line for problem in outcome.problems)
-        if lasting and self._is_whole(outcome):
-            summaries = [replace(each, title=each.title and each.title.without_text()) for each in outcome.summaries]
-            index.put(self.files[0].path, self.task.kind, self._basis, replace(outcome, summaries=summaries))
+        was_readable = all(problem.line for problem in result.problems)
+        if was_readable and all(state.settled for state in self.states) and self._is_whole(result):
+            summaries = [summary.without_text() for summary in result.summaries]
+            index.put(self._slot, self._basis, replace(result, summaries=summaries))
 
     def failure(self, reason: str) -> LogResult:
-        return LogResult(problems=[Problem(self.files[0].path, 0, reason)], problem_count=1)
+        return LogResult(problems=[Problem(self.name, 0, reason)], problem_count=1)
+
+    @property
+    def _slot(self) -> Slot:
+        kind = f"{self.task.kind} without repeats" if self.repeats else self.task.kind
+        return Slot(self.streams[0].path, self.streams[0].part, kind)
 
     @property
     def _basis(self) -> object:
-        return self.task.overrides, self.task.window, self.files, self.labels, self.stamps
+        versions = [state.version for state in self.states]
+        return self.task._replace(since=None), self.streams, self.labels, versions, sorted(map(repr, self.repeats))
 
-    def _is_whole(self, outcome: LogResult) -> bool:
-        return self.task.since is None or outcome.earliest >= self.task.since
-
-
-def why_failed(error: Exception) -> str:
-    if isinstance(error, MemoryError):
-        return "there is not enough memory to read it"
-    return f"inspector failed on it ({type(error).__name__}: {error})"
+    def _is_whole(self, result: LogResult) -> bool:
+        return self.task.since is None or result.earliest >= self.task.since
 
 
-def run(job: Job, on_progress: OnProgress) -> LogResult:
-    try:
-        return _read(job, on_progress)
-    except BrokenPipeError:
-        raise
-    except Exception as error:  # One log never stops the others.
-        return job.failure(why_failed(error))
-
-
-_rule_book = cache(RuleBook)
-
-
-def _read(job: Job, on_progress: OnProgress) -> LogResult:
-    kind, outcome = job.task.kind, LogResult()
-    log = Log(job.files, _rule_book(job.task.overrides), job.task.window)
-    verdicts = _verdicts(job, log, outcome, on_progress)
-    if kind == "rows":
-        labels = {file.path: label for file, label in zip(job.files, job.labels, strict=True)}
-        rows = _rows(verdicts, labels)
-        outcome.packed_rows, outcome.requests = zlib.compress(rows, 1), rows.count(b"\n")
-    else:
-        summariser = Summariser(log.tracker)
-        for verdict in verdicts:
-            summariser.add(verdict)
-            if kind == "violations":
-                outcome.violations += [(verdict.request.source, each) for each in violations(verdict, log.tracker.memo)]
-        outcome.summaries = summariser.summaries(advise=kind == "summaries")
-        outcome.requests = sum(summary.totals.requests for summary in outcome.summaries)
-        outcome.cold = summariser.from_cold() if kind == "comparison" else None
-    outcome.problems, outcome.problem_count = log.problems, log.problem_count
-    return outcome
-
-
-def _verdicts(job: Job, log: Log, outcome: LogResult, on_progress: OnProgress) -> Iterator[Verdict]:
-    since, left = job.task.since, job.size
-
-    def advance(size: int) -> None:
-        nonlocal left
-        # A packed file gives more bytes than its size.
-        if size := min(size, left):
-            left -= size
-            on_progress(size)
-
-    verdicts = log.read(True, advance)
-    while step := list(islice(verdicts, _REQUESTS_A_STEP)):
-        for verdict in step:
-            time = verdict.served.request.time
-            if time is not None and time < outcome.earliest:
-                outcome.earliest = time
-            if since is None or time is None or time >= since:
-                yield verdict
-    advance(left)
-
-
-def _rows(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:
-    """A replacement takes the place of the pending verdict's row."""
-    lines: dict[tuple[str, int], bytes] = {}
-    for verdict in verdicts:
-        source = verdict.served.request.source
-        label = labels[source.path] if source else None
-        lines[verdict.conversation, verdict.number] = msgspec.json.encode(row(verdict, label))
-    return b"\n".join([*(line if line.isascii() else _escaped(line) for line in lines.values()), b""])
-
-
-def _escaped(line: bytes) -> bytes:
-    """The same JSON in ASCII, since terminals act on some other characters."""
-    return re.sub(r"[^\0-~]+", lambda found: json.dumps(found[0])[1:-1], line.decode()).encode()
+def jobs_for(task: Task, logs: Iterable[Streams], catalog: Catalog) -> list[Job]:
+    """A log that has not changed since `task.since` gets no job, as it cannot hold a later request."""
+    jobs = [Job.of(task, streams, catalog) for streams in logs]
+    if task.since is None or task.since > time.time():
+        return jobs
+    return [job for job in jobs if any(state.changed >= task.since for state in job.states)]

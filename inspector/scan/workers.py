@@ -1,4 +1,4 @@
-"""Processes that read logs. Jobs go to one down a pipe; progress and outcomes come back up another.
+"""Processes that read logs. Jobs go to one down a pipe; progress and results come back up another.
 
 `multiprocessing` is no use here: it cannot start a process while Textual has replaced `sys.stderr`, and its pools
 either hang when a worker is killed or cannot be stopped in the middle of a job.
@@ -15,7 +15,9 @@ from threading import Lock
 from typing import IO, NamedTuple
 
 from inspector.runtime import batch_mode, free_cycles
-from inspector.scan.jobs import Job, LogResult, OnProgress, run
+from inspector.scan.jobs import Job, LogResult
+from inspector.scan.price_store import remember_prices
+from inspector.scan.running import OnProgress, run
 
 # Each one holds a log in memory.
 _MOST_WORKERS = 8
@@ -65,22 +67,22 @@ class Workers:
 
     def run(self, jobs: Sequence[Job], on_progress: OnProgress) -> list[LogResult]:
         """If a process dies, as when memory runs out, its job fails and another process does the rest."""
-        outcomes: list[LogResult] = []
-        while len(outcomes) < len(jobs):
+        results: list[LogResult] = []
+        while len(results) < len(jobs):
             worker = None
             try:
                 worker = self._take()
-                _send(worker.jobs, jobs[len(outcomes) :])
-                while len(outcomes) < len(jobs):
+                _send(worker.jobs, jobs[len(results) :])
+                while len(results) < len(jobs):
                     if isinstance(answer := pickle.load(worker.answers), LogResult):
-                        outcomes.append(answer)
+                        results.append(answer)
                     else:
                         on_progress(answer)
                 self._idle.put(worker)
             except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                outcomes.append(jobs[len(outcomes)].failure("the process that was to read it ended"))
+                results.append(jobs[len(results)].failure("the process that was to read it ended"))
                 self._end(worker)
-        return outcomes
+        return results
 
     def rest(self) -> None:
         """End the idle processes, to give their memory back."""
@@ -146,6 +148,7 @@ def _send(pipe: IO[bytes], message: object) -> None:
 def serve(jobs: IO[bytes], answers: IO[bytes]) -> None:
     """Work until the parent goes. Ctrl-C is the parent's to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    remember_prices()
     with batch_mode(), suppress(EOFError, BrokenPipeError):
         while True:
             for job in pickle.load(jobs):

@@ -20,25 +20,27 @@ class Listing(Struct, frozen=True):
     summary: Summary
     title: str
     """Logged text, not yet made visible. It may be empty until it has been fetched from the log."""
-    path: str
+    log: str
+    time: float
+    """Of its latest request or, in a log without times, of the log's last change."""
 
     @property
-    def log(self) -> str:
-        return self.path
+    def path(self) -> str:
+        return self.log
 
 
 class Listed(Struct, frozen=True):
     """The logs whose conversations have changed, in no order."""
 
-    listings: tuple[Listing, ...]
-    files: int
-    changed: Mapping[str, tuple[Listing, ...]] = {}
+    changed: Mapping[str, tuple[Listing, ...]]
     """Each entry replaces all earlier listings of its log. A log that is gone has none."""
+    found: int
+    """How many logs there are, with those that hold no request yet."""
+    listings: tuple[Listing, ...] = ()
 
     @property
-    def found(self) -> int:
-        """How many logs there are, with those that hold no request yet."""
-        return self.files
+    def files(self) -> int:
+        return self.found
 
 
 class TrackerSetup(Struct, frozen=True):
@@ -59,22 +61,22 @@ class Tracked(Struct, frozen=True):
     One with the conversation and number of an earlier one replaces it.
     """
 
+    log: str
     verdicts: tuple[Verdict, ...]
-    tracker: Tracker
+    setup: TrackerSetup
     fresh: bool
     """Forget all earlier verdicts: another log was opened, or this one was read anew or is gone."""
-    log: str = ""
 
     @property
-    def setup(self) -> TrackerSetup:
-        return TrackerSetup(self.tracker.rules, self.tracker.window, self.tracker.memo.text)
+    def tracker(self) -> Tracker:
+        return self.setup.new_tracker()
 
 
 class Focused(Struct, frozen=True):
     """This conversation of the opened log is the one to show: it was asked for, or it is the most recently active."""
 
+    log: str
     conversation: str
-    log: str = ""
 
 
 class Broke(Struct, frozen=True):

@@ -9,53 +9,82 @@ from threading import Event, Thread
 
 from inspector.scan import FileTree
 
+# Files that are likely to grow are polled this often: a line then shows within a tenth of a second.
 POLL_SECONDS = 0.08
+# Those are the files that changed this recently, and in any case the few that changed last.
+_ACTIVE_SECONDS = 600
+_FEWEST_ACTIVE, _MOST_ACTIVE = 8, 64
+# All other paths are swept through in steps, small enough that 10,000 idle files take under 1% of a core.
 _SWEEP_SECONDS = 0.5
-_ACTIVE_FILES = 8
-_ROOTS_POLLED = 16
-# Paths in one step of the sweep through all of them, with file events and without.
 _SWEPT, _SWEPT_WITHOUT_EVENTS = 100, 400
+# A root that does not exist yet sends no events. This covers every agent's default folders.
+_ROOTS_POLLED = 64
 _EVENT_MILLISECONDS = 25
 
 
 class Changes:
-    """macOS is silent while a writer keeps its file open, and mounted drives may never send an event."""
+    """Says which paths are due for a look, and relays file events from a thread of its own.
+
+    Events are not enough: macOS is silent while a writer keeps its file open, and mounted drives may never send one.
+    """
 
     def __init__(
         self, tree: FileTree, on_events: Callable[[list[str]], None], on_failure: Callable[[str], None]
     ) -> None:
-        self._tree, self._on_events, self._on_failure = tree, on_events, on_failure
-        self._active: list[str] = []
+        self._tree = tree
+        self._on_events = on_events
+        self._on_failure = on_failure
+        self._active: dict[str, float] = {}
+        """When each last changed, the latest last."""
         self._unswept: list[str] = []
         self._next_poll = self._next_sweep = 0.0
         self._watched: dict[str, int] = {}
         self._listener: tuple[Thread, Event] | None = None
         self._failed = self._closed = False
 
-    def favour(self, paths: Iterable[str]) -> None:
+    def favour(self, paths: Iterable[str], most: int = _MOST_ACTIVE) -> None:
         """Poll the newest of these often, as the likeliest to grow."""
         files = self._tree.files
-        newest = nlargest(_ACTIVE_FILES // 2, filter(files.__contains__, paths), lambda path: files[path].modified_ns)
-        self._active = list(dict.fromkeys(newest + self._active))[:_ACTIVE_FILES]
+        for path in reversed(nlargest(most, filter(files.__contains__, paths), lambda path: files[path].modified_ns)):
+            self._active.pop(path, None)
+            self._active[path] = time.monotonic()
+
+    def favour_newest(self, paths: Iterable[str]) -> None:
+        """For files that have not been seen to change."""
+        self.favour(paths, _FEWEST_ACTIVE // 2)
 
     def due(self) -> list[str]:
         now = time.monotonic()
         if now < self._next_poll:
             return []
+        # A little early, or a wait of `POLL_SECONDS` could end just short of it.
         self._next_poll = now + POLL_SECONDS * 0.9
         if now < self._next_sweep:
-            return self._active
+            return list(self._active)
         self._next_sweep = now + _SWEEP_SECONDS
         self._listen()
-        tree, count = self._tree, _SWEPT_WITHOUT_EVENTS if self._failed else _SWEPT
-        self._unswept = self._unswept or [*tree.files, *tree.folders, *tree.errors, *tree.roots]
-        swept = self._unswept[-count:]
-        del self._unswept[-count:]
-        return [*self._active, *map(os.path.dirname, self._active), *islice(tree.roots, _ROOTS_POLLED), *swept]
+        self._drop_inactive(now)
+        folders = set(map(os.path.dirname, self._active))
+        return [*self._active, *folders, *islice(self._tree.roots, _ROOTS_POLLED), *self._sweep()]
 
     def close(self) -> None:
         self._closed = True
         self._stop_listening()
+
+    def _drop_inactive(self, now: float) -> None:
+        while len(self._active) > _FEWEST_ACTIVE:
+            oldest = next(iter(self._active))
+            if len(self._active) <= _MOST_ACTIVE and now - self._active[oldest] < _ACTIVE_SECONDS:
+                return
+            del self._active[oldest]
+
+    def _sweep(self) -> list[str]:
+        tree = self._tree
+        count = _SWEPT_WITHOUT_EVENTS if self._failed else _SWEPT
+        self._unswept = self._unswept or [*tree.files, *tree.folders, *tree.errors, *tree.roots]
+        swept = self._unswept[-count:]
+        del self._unswept[-count:]
+        return swept
 
     def _listen(self) -> None:
         """Start anew when a folder that was given appears, or is another one."""
@@ -63,16 +92,18 @@ class Changes:
         wanted = {root: folders[root].inode for root in self._tree.roots if root in folders}
         if wanted != self._watched and not self._failed:
             self._stop_listening()
-            self._watched, stop = wanted, Event()
+            self._watched = wanted
+            stop = Event()
             if wanted and not self._closed:
                 thread = Thread(target=self._relay, args=(list(wanted), stop), name="file-events", daemon=True)
                 thread.start()
                 self._listener = thread, stop
 
     def _stop_listening(self) -> None:
-        if (listener := self._listener) is not None:
-            listener[1].set()
-            listener[0].join(1)
+        if self._listener is not None:
+            thread, stop = self._listener
+            stop.set()
+            thread.join(1)
 
     def _relay(self, folders: list[str], stop: Event) -> None:
         from watchfiles import watch

@@ -1,164 +1,224 @@
-"""Every log below the watched paths, kept up to date: a few are followed here, and the rest are on the shelf."""
+"""Every log below the watched paths, kept up to date. Growing ones are followed; the others have cached summaries."""
 
-import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 
-from inspector.logs import LogFile
-from inspector.scan import Catalog, Files, FileTree, Index, Job, LogResult, Task
-from inspector.tracker.cache import RuleBook
-from inspector.watch.followed_log import FollowedLog
+from inspector.logs import Stream
+from inspector.scan import Catalog, Job, LogResult, Streams, Task
+from inspector.scan.repeats import Calls, RepeatFinder, Repeats
+from inspector.watch.following import FollowedLog
 from inspector.watch.listings import Listings
+from inspector.watch.options import Options
 from inspector.watch.summary_cache import SummaryCache
 
-MOST_FOLLOWED = 4
+# More agents than anyone runs at once. It bounds the memory when a folder of logs is copied in.
+MOST_FOLLOWED = 32
+# A log that has been quiet this long gives its memory back, and is read once more if its agent goes on.
+RELEASE_SECONDS = 900
+# When there is no room, one that has been quiet this long makes way.
+_QUIET_SECONDS = 60
+# Well within a frame, as the screen shares the interpreter.
 SLICE_SECONDS = 0.01
 # Finding files is cheap beside reading them, and the first log to open should be the right one.
 _IDENTIFYING_SECONDS = 0.15
-_QUIET_SECONDS = 60
 
 
 class LiveLogs:
-    def __init__(self, tree: FileTree, index: Index, rules: RuleBook, window: int, wake: Callable[[], None]) -> None:
-        self.catalog, self.shelf, self.listings = Catalog(tree, index), SummaryCache(index, wake), Listings()
+    """Knows nothing of what is on the screen, but for the log that `work` is told to put first."""
+
+    def __init__(self, catalog: Catalog, cache: SummaryCache, options: Options) -> None:
+        self.catalog = catalog
+        self.listings = Listings()
         self.followed: dict[str, FollowedLog] = {}
-        self.opened: FollowedLog | None = None
-        """Stays followed. It is replaced when its log is read anew, and None once that is gone."""
-        self.logs: dict[str, Files] = {}
+        self.logs: dict[str, Streams] = {}
         """As of the last time that every file had been identified."""
         self.is_surveyed = False
-        self._tree, self._rules, self._task = tree, rules, Task("summaries", rules.overrides, window)
-        self._touched: set[str] = set()
+        self.task = Task("summaries", options.rules.overrides, options.window)
+        self._cache = cache
+        self._options = options
+        self._changed_streams: set[str] = set()
+        self._unread: dict[str, int] = {}
+        """The size of each log that is not followed and has had no result yet."""
         self._unlisted: set[str] = set()
+        self._arrived: dict[str, tuple[Job, LogResult]] = {}
+        self._calls: dict[str, Calls] = {}
+        self._finder = RepeatFinder()
+        self._repeats: Repeats = {}
 
     @property
     def is_busy(self) -> bool:
-        behind = any(each.is_behind for each in self.followed.values())
-        return behind or bool(self.catalog.backlog) or self.listings.lacks_titles
+        is_following = any(each.is_busy for each in self.followed.values())
+        return is_following or bool(self.catalog.backlog) or self.listings.lacks_titles
 
     @property
     def is_loaded(self) -> bool:
-        return self.is_surveyed and not self.shelf.missing and all(each.was_read for each in self.followed.values())
+        return self.is_surveyed and not self._unread and all(each.tracked.was_read for each in self.followed.values())
+
+    @property
+    def has_unlisted(self) -> bool:
+        return bool(self._unlisted)
 
     @property
     def bytes_left(self) -> int:
-        files = self._tree.files
+        """Roughly. Each log that is not yet read counts at least one."""
         if not self.is_surveyed:
-            return sum(stamp.size for stamp in files.values())
-        unread = (each for each in self.followed.values() if not each.was_read)
-        sizes = ((sum(files[path].size for path in each.paths if path in files), each) for each in unread)
-        return self.shelf.bytes_left + sum(max(size - each.log.bytes_read, 1) for size, each in sizes)
+            return sum(stamp.size for stamp in self.catalog.tree.files.values())
+        left = [size - self._cache.bytes_done.get(name, 0) for name, size in self._unread.items()]
+        for each in self.followed.values():
+            if not each.tracked.was_read:
+                left.append(self._size(each.streams) - each.tracked.log.bytes_read)
+        return sum(max(size, 1) for size in left)
 
-    def check(self, paths: Iterable[str]) -> set[str]:
-        """Look at these paths again. Returns the files that changed."""
-        changed = self.catalog.check(paths)
-        self._touched |= changed
-        for each in self.followed.values() if changed else ():
-            if not changed.isdisjoint(each.paths):
-                each.stir()
-        return changed
-
-    def work(self) -> None:
-        """Do a slice of whatever there is to do, the opened log first."""
+    def work(self, opened: FollowedLog | None) -> None:
+        """Do a slice of whatever there is to do. The `opened` log goes first, and stays followed while it exists."""
         if self.catalog.backlog:
             self.catalog.identify(SLICE_SECONDS if self.followed else _IDENTIFYING_SECONDS)
-        if not self.catalog.backlog and (self._touched or self.catalog.logs is not self.logs):
-            self._regroup()
-        for each in sorted(self.followed.values(), key=lambda each: each is not self.opened):
-            if each.is_behind:
-                each.read(SLICE_SECONDS)
+        self._notice_changes()
+        if not self.catalog.backlog and (self._changed_streams or self.catalog.logs is not self.logs):
+            self._regroup(opened)
+        for each in sorted(self.followed.values(), key=lambda each: each is not opened):
+            if each.work(SLICE_SECONDS):
                 self._unlisted.add(each.name)
-                self.listings.changed = True
-                if each.is_outdated:
-                    self._touched.update(each.paths)
-                    self.catalog.check(each.paths)
-                    self.catalog.doubt(each.paths)
-        for name, outcome in self.shelf.arrivals():
-            self._list(self.logs[name], outcome)
-        if self.listings.lacks_titles:
-            self.listings.fetch_titles(SLICE_SECONDS)
+            if each.is_outdated:
+                self.catalog.doubt_streams(each.streams)
+            elif each is not opened and each.quiet_seconds > RELEASE_SECONDS:
+                self._release(each)
+        for job, result in self._cache.arrivals():
+            self._arrived[job.name] = job, result
+            self._unread.pop(job.name, None)
+            self._unlisted.add(job.name)
+        self.listings.fetch_titles(SLICE_SECONDS)
 
-    def list_followed(self) -> None:
-        """Bring their listings up to date. That costs a copy of each summary, so it is not done at each request."""
-        for name in self._unlisted & self.followed.keys():
-            each = self.followed[name]
-            # A part of a log is no improvement on an older summary of all of it.
-            if each.was_read or each is self.opened or name not in self.listings.by_log:
-                self._list(each.files, each.outcome())
-        self._unlisted.clear()
+    def update_listings(self) -> None:
+        """That costs a copy of each summary that has changed, so it is not done at each request."""
+        names, self._unlisted = self._unlisted, set()
+        if not names:
+            return
+        for name in names:
+            self._note_calls(name)
+        before, self._repeats = self._repeats, self._finder.find(self._calls)
+        names.update(
+            name for name in before.keys() | self._repeats.keys() if before.get(name) != self._repeats.get(name)
+        )
+        for name in names:
+            if name in self.followed:
+                self._list_followed(self.followed[name])
+            elif name in self._arrived:
+                self._list_cached(*self._arrived[name])
 
-    def follow(self, files: Files, known: Mapping[str, int] | None = None) -> FollowedLog:
-        name = files[0].path
+    def follow(self, streams: Streams, has_grown: bool = False) -> FollowedLog:
+        name = streams[0].id
         if name not in self.followed:
-            if len(self.followed) >= MOST_FOLLOWED:
-                self._shelve(self._quietest())
-            self.shelf.remove(name)
-            self.followed[name] = FollowedLog(files, self._rules, self._task.window, known)
+            listed = self.listings.summaries_of(name)
+            self.followed[name] = FollowedLog(streams, self._options, listed, has_grown)
+            self._forget_cached(name)
         return self.followed[name]
 
-    def modified(self, files: Iterable[LogFile]) -> float:
-        stamps = (self._tree.files.get(file.path) for file in files)
-        return max((stamp.modified_ns / 1e9 for stamp in stamps if stamp), default=0)
+    def modified(self, streams: Iterable[Stream]) -> float:
+        return max((state.modified for state in self.catalog.states(streams)), default=0)
 
-    def _regroup(self) -> None:
+    def _size(self, streams: Streams) -> int:
+        return sum(state.size for state in self.catalog.states(streams))
+
+    def _notice_changes(self) -> None:
+        changed = self.catalog.take_changed_streams()
+        self._changed_streams |= changed
+        for each in self.followed.values() if changed else ():
+            if own := changed.intersection(stream.id for stream in each.streams):
+                each.notice_change(own)
+
+    def _regroup(self, opened: FollowedLog | None) -> None:
         before, self.logs = self.logs, self.catalog.logs
-        stirred = {files[0].path for files in map(self.catalog.log_of, self._touched) if files}
-        changed = set(stirred)
-        for each in list(self.followed.values()):
-            self._refollow(each)
-        if before is not self.logs:
-            changed.update(name for name, files in self.logs.items() if before.get(name) != files)
-            for name in (before.keys() | self.listings.by_log.keys()) - self.logs.keys():
-                self.shelf.remove(name)
-                self.listings.remove(name)
-            self.listings.changed = True
-        self._touched.clear()
+        changed = {streams[0].id for streams in map(self.catalog.log_of, self._changed_streams) if streams}
+        grown = set(changed) if self.is_surveyed else set()
+        self._changed_streams.clear()
         self.is_surveyed = True
-        unfollowed = (self.logs[name] for name in changed - self.followed.keys())
-        for rank, files in enumerate(sorted(unfollowed, key=self.modified, reverse=True)):
-            name = files[0].path
+        self._update_followed(opened)
+        if before is not self.logs:
+            changed.update(name for name, streams in self.logs.items() if before.get(name) != streams)
+            for name in (before.keys() | self.listings.by_log.keys()) - self.logs.keys():
+                self._remove(name)
+        unfollowed = [self.logs[name] for name in changed - self.followed.keys()]
+        for rank, streams in enumerate(sorted(unfollowed, key=self.modified, reverse=True)):
+            name = streams[0].id
             # The newest log to appear may be a fresh start of the opened one, so there is always room for it.
-            if name in stirred and (self._has_room() or (rank == 0 and name not in before)):
-                self.follow(files, self._known(name))
+            if name in grown and self._make_room(opened, at_any_cost=rank == 0 and name not in before):
+                self.follow(streams, has_grown=name not in self._unread)
             else:
-                self.shelf.put(name, Job.of(self._task, files, self._tree))
+                self._summarise(streams)
 
-    def _refollow(self, old: FollowedLog) -> None:
-        files = next(filter(None, map(self.catalog.log_of, old.paths)), None)
-        if files == old.files and not old.is_outdated:
+    def _update_followed(self, opened: FollowedLog | None) -> None:
+        """A log is renamed when a stream joins before its first, and two logs become one when a stream links them."""
+        followed = sorted(self.followed.values(), key=lambda each: each is not opened)
+        self.followed = {}
+        for each in followed:
+            streams = next(filter(None, (self.catalog.log_of(stream.id) for stream in each.streams)), None)
+            if streams is not None and streams[0].id not in self.followed:
+                if streams[0].id != each.name:
+                    self._forget_cached(streams[0].id)
+                each.update(streams)
+                self.followed[each.name] = each
+
+    def _make_room(self, opened: FollowedLog | None, at_any_cost: bool) -> bool:
+        while len(self.followed) >= MOST_FOLLOWED:
+            others = (each for each in self.followed.values() if each is not opened)
+            quietest = min(others, key=lambda each: each.changed_at)
+            if not at_any_cost and quietest.quiet_seconds < _QUIET_SECONDS:
+                return False
+            self._release(quietest)
+        return True
+
+    def _release(self, followed: FollowedLog) -> None:
+        if not self.catalog.backlog and self.catalog.logs is self.logs:
+            del self.followed[followed.name]
+            self._summarise(followed.streams)
+
+    def _summarise(self, streams: Streams) -> None:
+        job = Job.of(self.task, streams, self.catalog)
+        job = job._replace(repeats=self._repeats.get(job.name, frozenset()))
+        self._cache.put(job)
+        if job.name not in self.listings.by_log:
+            self._unread[job.name] = job.size
+
+    def _forget_cached(self, name: str) -> None:
+        self._cache.remove(name)
+        self._unread.pop(name, None)
+        self._arrived.pop(name, None)
+
+    def _remove(self, name: str) -> None:
+        self._forget_cached(name)
+        self._calls.pop(name, None)
+        self.listings.remove(name)
+        # The calls that counted in it may now count elsewhere.
+        self._unlisted.add(name)
+
+    def _note_calls(self, name: str) -> None:
+        if name in self.followed and self._is_worth_listing(self.followed[name]):
+            tracked = self.followed[name].tracked
+            calls = tracked.call_list.packed(tracked.log.bytes_read)
+        elif name in self._arrived:
+            calls = self._arrived[name][1].calls
+        else:
             return
-        del self.followed[old.name]
-        # Files that were there from the start hold earlier requests, which only a fresh read puts in their place.
-        can_extend = self.is_surveyed and not old.is_outdated and files and files[0].path not in self.followed
-        if files and can_extend and old.extend(files):
-            self.shelf.remove(old.name)
-            self.followed[old.name] = old
-            return
-        new = self.follow(files) if files else None
-        if new is not None:
-            new.active_at = old.active_at
-        if old is self.opened:
-            self.opened = new
+        self._calls.pop(name, None)
+        if calls is not None:
+            self._calls[name] = calls
 
-    def _known(self, name: str) -> dict[str, int]:
-        summaries = (each.summary for each in self.listings.by_log.get(name, ()))
-        return {summary.conversation: summary.totals.requests for summary in summaries}
+    def _is_worth_listing(self, followed: FollowedLog) -> bool:
+        """A part of a log is no improvement on a cached summary of all of it."""
+        return followed.tracked.was_read or not followed.was_listed
 
-    def _quietest(self) -> FollowedLog:
-        return min(
-            (each for each in self.followed.values() if each is not self.opened), key=lambda each: each.changed_at
-        )
+    def _list_followed(self, followed: FollowedLog) -> None:
+        followed.repeats = self._repeats.get(followed.name, frozenset())
+        if self._is_worth_listing(followed):
+            self._list(followed.streams, followed.result())
 
-    def _has_room(self) -> bool:
-        return len(self.followed) < MOST_FOLLOWED or time.monotonic() - self._quietest().changed_at > _QUIET_SECONDS
+    def _list_cached(self, job: Job, result: LogResult) -> None:
+        repeats = self._repeats.get(job.name, frozenset())
+        if result.is_covered_by(repeats):
+            result = result.problems_only()
+        elif repeats != job.repeats:
+            self._cache.leave_out(job.name, repeats)
+        self._list(job.streams, result)
 
-    def _shelve(self, each: FollowedLog) -> None:
-        del self.followed[each.name]
-        files = self.logs.get(each.name)
-        if files is not None and all(file.path in self._tree.files for file in files):
-            outcome = None if each.is_behind or each.is_outdated or files != each.files else each.outcome()
-            self.shelf.put(each.name, Job.of(self._task, files, self._tree), outcome)
-            if outcome is not None:
-                self._list(files, outcome)
-
-    def _list(self, files: Files, outcome: LogResult) -> None:
-        self.listings.put(files[0].path, outcome, files[0].format, self.modified(files))
+    def _list(self, streams: Streams, result: LogResult) -> None:
+        self.listings.put(streams[0].id, result, streams[0].format, self.modified(streams))

@@ -1,102 +1,145 @@
-"""Turn the state of the library into events, in portions that the screen can take between two frames."""
+"""Turn the state of the logs into events, in portions that the screen can take between two frames."""
 
 import time
 
 from inspector.logs.base import Problem
-from inspector.watch.events import Damaged, Focused, Listed, Post, Progressed, Tracked
-from inspector.watch.followed_log import FollowedLog
+from inspector.scan import TimeShare
+from inspector.tracker.verdicts import Verdict
+from inspector.watch.events import Broke, Damaged, Focused, Listed, Post, Progressed, Tracked, TrackerSetup
+from inspector.watch.following import FollowedLog, TrackedLog
 from inspector.watch.live_logs import LiveLogs
+from inspector.watch.selection import LogSelector
 
+# The screen takes this many verdicts, or this many logs' listings, in a few milliseconds.
 BATCH = 250
+# A log that is already read opens with up to this many batches at once, so that it is not seen to fill up.
+_OPENING_BATCHES = 10
+# Totals that change more often than this cannot be read anyway.
 _LIST_SECONDS = 0.15
-# A long list is sent less often, so that building it takes at most this share of the time.
 _LIST_SHARE = 0.05
 _PROGRESS_SECONDS = 0.1
+# Two logs of one call are written within moments of each other, so only the latest few breaks are compared.
+_BREAKS_REMEMBERED = 100
 
 
 class Publisher:
-    def __init__(self, library: LiveLogs, post: Post) -> None:
-        self._library, self._post = library, post
-        self.shown: FollowedLog | None = None
-        self._posted = 0
-        self._conversations: dict[str, None] = {}
-        self._focused: str | None = None
+    """It remembers only what it has posted, and posts the difference."""
+
+    def __init__(self, logs: LiveLogs, selector: LogSelector, post: Post) -> None:
+        self._logs = logs
+        self._selector = selector
+        self._post = post
+        self._posted: Tracked | None = None
+        self._posted_from: TrackedLog | None = None
+        self._verdicts_posted = 0
+        self._conversations_posted: set[str] = set()
+        self._focused: Focused | None = None
+        self._found: int | None = None
         self._damaged = Damaged((), 0)
         self._problems: list[Problem] = []
-        self._listed: list[str] = []
-        self._total = 0
-        self._next_list = self._next_progress = 0.0
+        self._broken_in: dict[tuple[int, int], str] = {}
+        self._listing_share = TimeShare(_LIST_SHARE)
+        self._next_list = 0.0
+        self._bytes_total = 0
+        self._next_progress = 0.0
 
     @property
     def is_behind(self) -> bool:
-        return self.shown is not None and self._posted < len(self.shown.verdicts)
+        has_verdicts = self._posted_from is not None and self._verdicts_posted < len(self._posted_from.verdicts)
+        return has_verdicts or self._logs.listings.has_unsent
 
     def repeat_focus(self) -> None:
+        """Answer the screen's next choice even if it changes nothing."""
         self._focused = None
 
-    def publish(self, asked: str | None) -> None:
-        self._verdicts()
-        self._focus(asked)
-        self._list()
-        self._progress()
+    def publish(self) -> None:
+        self._post_verdicts()
+        self._post_focus()
+        self._post_listings()
+        self._post_progress()
 
-    def _verdicts(self) -> None:
-        opened, before = self._library.opened, self.shown
-        if fresh := opened is not before:
-            if opened is not None and not opened.verdicts and not opened.was_read:
-                return
-            self.shown, self._posted, self._conversations, self._focused = opened, 0, {}, None
-        if (log := opened or before) is not None and (fresh or self.is_behind):
-            batch = tuple(opened.verdicts[self._posted : self._posted + BATCH]) if opened else ()
-            self._posted += len(batch)
-            self._conversations.update(dict.fromkeys(verdict.conversation for verdict in batch))
-            self._post(Tracked(batch, log.log.tracker, fresh, log.name))
+    def _post_verdicts(self) -> None:
+        opened, posted = self._selector.opened, self._posted
+        if opened is None:
+            if posted is not None:
+                self._post(Tracked(posted.log, (), posted.setup, fresh=True))
+            self._posted = self._posted_from = self._focused = None
+        elif posted is None or opened.tracked is not self._posted_from or opened.name != posted.log:
+            if opened.tracked.verdicts or opened.tracked.was_read:
+                self._posted_from = opened.tracked
+                self._verdicts_posted = 0
+                self._conversations_posted.clear()
+                self._focused = None
+                self._post_batch(opened, _setup_of(opened), fresh=True)
+        elif self._verdicts_posted < len(opened.tracked.verdicts):
+            self._post_batch(opened, posted.setup, fresh=False)
 
-    def _focus(self, asked: str | None) -> None:
-        shown = self.shown
-        if shown is None or shown is not self._library.opened:
+    def _post_batch(self, opened: FollowedLog, setup: TrackerSetup, fresh: bool) -> None:
+        size = BATCH * _OPENING_BATCHES if fresh and opened.tracked.was_read else BATCH
+        batch = tuple(opened.tracked.verdicts[self._verdicts_posted : self._verdicts_posted + size])
+        self._verdicts_posted += len(batch)
+        self._conversations_posted.update(verdict.conversation for verdict in batch)
+        self._posted = Tracked(opened.name, batch, setup, fresh)
+        self._post(self._posted)
+
+    def _post_focus(self) -> None:
+        opened, conversation = self._selector.opened, self._selector.conversation
+        if opened is None or opened.tracked is not self._posted_from or conversation not in self._conversations_posted:
             return
-        is_whole = shown.was_read and not self.is_behind
-        if asked is not None and (asked in self._conversations or not is_whole):
-            wanted: str | None = asked
-        elif self._focused is not None and not is_whole:
-            return
-        elif shown.focus.latest is not None:
-            wanted = shown.focus.latest.conversation
-        else:
-            # Only subagents: the user has named such a file, or there is nothing else.
-            wanted = next(iter(self._conversations), None) if is_whole else None
-        if wanted is not None and wanted != self._focused and wanted in self._conversations:
-            self._focused = wanted
-            self._post(Focused(wanted, shown.name))
+        is_whole = opened.tracked.was_read and self._verdicts_posted == len(opened.tracked.verdicts)
+        focused = Focused(opened.name, conversation)
+        # While a log fills up, the screen would pass through each of its conversations in turn.
+        if focused != self._focused and (self._focused is None or is_whole or self._selector.is_asked_for):
+            self._focused = focused
+            self._post(focused)
 
-    def _list(self) -> None:
-        library = self._library
+    def _post_listings(self) -> None:
+        logs = self._logs
+        if time.monotonic() >= self._next_list and self._listing_share.is_due:
+            with self._listing_share.spending():
+                self._update_listings()
+        found = len(logs.logs)
         # An empty list would tell the user that there are no logs.
-        is_ready = library.is_loaded or self.shown is not None or library.listings.by_log
-        if (start := time.monotonic()) < self._next_list or not is_ready:
+        if logs.listings.has_unsent or (logs.is_loaded and not logs.has_unlisted and found != self._found):
+            self._found = found
+            self._post(Listed(logs.listings.take_unsent(BATCH), found))
+
+    def _update_listings(self) -> None:
+        logs = self._logs
+        problems = logs.catalog.problems
+        if not logs.has_unlisted and problems == self._problems:
             return
-        problems = library.catalog.problems
-        if not library.listings.changed and problems == self._problems:
-            return
-        library.list_followed()
-        library.listings.changed, self._problems = False, problems
-        changed = dict.fromkeys(self._listed, ()) | {
-            name: tuple(each) for name, each in library.listings.by_log.items()
-        }
-        self._listed = list(library.listings.by_log)
-        self._post(Listed(library.listings.ordered(), len(library.catalog.logs), changed))
-        if (damaged := library.listings.damaged(problems)) != self._damaged:
+        self._next_list = time.monotonic() + _LIST_SECONDS
+        self._problems = problems
+        logs.update_listings()
+        if (damaged := logs.listings.damaged(problems)) != self._damaged:
             self._damaged = damaged
             self._post(damaged)
-        self._next_list = start + max(_LIST_SECONDS, (time.monotonic() - start) / _LIST_SHARE)
+        for followed in logs.followed.values():
+            for verdict in followed.take_new_breaks():
+                self._post_break(followed.name, verdict)
 
-    def _progress(self) -> None:
-        if self._library.is_loaded:
-            if self._total:
-                self._post(Progressed(self._total, self._total))
-            self._total = 0
+    def _post_break(self, log: str, verdict: Verdict) -> None:
+        """Once, from whichever log has it first."""
+        counts = verdict.served.prompt, verdict.served.read
+        if self._broken_in.setdefault(counts, log) == log:
+            self._post(Broke(log, verdict))
+        if len(self._broken_in) > _BREAKS_REMEMBERED:
+            del self._broken_in[next(iter(self._broken_in))]
+
+    def _post_progress(self) -> None:
+        if self._logs.is_loaded:
+            # It is over only once the screen has every figure.
+            if self._bytes_total and not self._logs.has_unlisted and not self._logs.listings.has_unsent:
+                self._post(Progressed(self._bytes_total, self._bytes_total))
+                self._bytes_total = 0
         elif (now := time.monotonic()) >= self._next_progress:
-            left = max(self._library.bytes_left, 1)
-            self._total, self._next_progress = max(self._total, left), now + _PROGRESS_SECONDS
-            self._post(Progressed(self._total - left, self._total))
+            left = max(self._logs.bytes_left, 1)
+            self._bytes_total = max(self._bytes_total, left)
+            self._next_progress = now + _PROGRESS_SECONDS
+            self._post(Progressed(self._bytes_total - left, self._bytes_total))
+
+
+def _setup_of(opened: FollowedLog) -> TrackerSetup:
+    tracker = opened.tracked.log.tracker
+    return TrackerSetup(tracker.rules, tracker.window, tracker.memo.peek)

@@ -1,13 +1,13 @@
-"""Which log to open: the one asked for, or else the one in which the user was last at work."""
+"""What is open: the conversation that was asked for, or else the one in which the user was last at work."""
 
 import time
 from pathlib import Path
 from weakref import WeakSet
 
 from inspector.logs import in_project
-from inspector.scan import Files
+from inspector.scan import Streams
 from inspector.watch.events import Listing
-from inspector.watch.followed_log import FollowedLog
+from inspector.watch.following import FollowedLog
 from inspector.watch.live_logs import LiveLogs
 
 # Two agents at work would take turns on the screen, so one that was left waits until the other pauses this long.
@@ -17,84 +17,132 @@ PATIENCE_SECONDS = 0.4
 
 
 class LogSelector:
-    def __init__(self, library: LiveLogs, project: Path | None) -> None:
-        self._library, self._project = library, project
-        self.asked: str | None = None
-        """The conversation that the user chose."""
-        self._guess: str | None = None
-        self._began = time.monotonic()
-        self._left: WeakSet[FollowedLog] = WeakSet()
-        self._is_settled = False
-        self._project_has_logs: tuple[object, bool] = None, False
+    """The one owner of what is open. Others read `opened` and `conversation`, and never set them."""
 
-    def ask(self, conversation: str) -> None:
-        library = self._library
-        library.list_followed()
-        opened = library.listings.by_log.get(library.opened.name, ()) if library.opened else ()
-        if any(each.summary.conversation == conversation for each in opened):
-            self.asked = conversation
-        elif files := library.catalog.log_of(library.listings.log_of(conversation) or ""):
-            self.asked, library.opened = conversation, library.follow(files)
+    def __init__(self, logs: LiveLogs, project: Path | None) -> None:
+        self._logs = logs
+        self._project = project
+        self._opened: FollowedLog | None = None
+        self._asked: str | None = None
+        self._guess: FollowedLog | None = None
+        """The log that looks newest by its files, read first so as not to wait for all."""
+        self._is_settled = False
+        """Whether the newest of the old logs has been chosen with all of them known."""
+        self._listings_seen = -1
+        self._left: WeakSet[FollowedLog] = WeakSet()
+        self._began = time.monotonic()
+        self._logs_searched: object = None
+        self._project_has_logs = False
+
+    @property
+    def opened(self) -> FollowedLog | None:
+        return self._opened
+
+    @property
+    def conversation(self) -> str | None:
+        """Of the opened log. None while it is not known yet."""
+        if self._opened is None:
+            return None
+        tracked = self._opened.tracked
+        if self._asked is not None and (self._asked in tracked.numbers or not tracked.was_read):
+            return self._asked
+        if tracked.focus.latest is not None:
+            return tracked.focus.latest.conversation
+        # Only subagents: the user has named such a file, or there is nothing else.
+        return next(iter(tracked.numbers), None) if tracked.was_read else None
+
+    @property
+    def is_asked_for(self) -> bool:
+        return self._asked is not None
+
+    def ask(self, conversation: str, log: str) -> None:
+        if streams := self._logs.catalog.log_of(log):
+            self._opened = self._logs.follow(streams)
+            self._asked = conversation
 
     def release(self) -> None:
-        self.asked, self._is_settled = None, False
+        self._asked = None
+        self._is_settled = False
         self._left.clear()
 
     def choose(self) -> None:
-        library, opened = self._library, self._library.opened
-        if opened is None and (self.asked or self._is_settled):
+        if self._opened is not None and not self._is_followed(self._opened):
+            self._opened = None
             self.release()
-        if self.asked:
+        if self._asked is not None:
             return
-        active = [each for each in library.followed.values() if each.active_at and self._may_open(each)]
-        if (latest := max(active, key=lambda each: each.active_at, default=None)) is None:
+        active = [each for each in self._logs.followed.values() if each.active_at and self._may_open(each)]
+        if active:
+            self._move_on_to(max(active, key=lambda each: each.active_at))
+        else:
             self._choose_among_old()
-        elif opened is None:
-            library.opened = latest
-        elif latest is not opened and (latest not in self._left or time.monotonic() - opened.active_at > PAUSE_SECONDS):
+
+    def _move_on_to(self, latest: FollowedLog) -> None:
+        opened = self._opened
+        if opened is not None and opened is not latest and not opened.is_shown_better_elsewhere:
+            if latest in self._left and time.monotonic() - opened.active_at < PAUSE_SECONDS:
+                return
             self._left.add(opened)
-            library.opened = latest
+        self._opened = latest
 
     def _choose_among_old(self) -> None:
-        """Guess from the files' times, so as not to wait for all logs, and settle it once their requests are known."""
-        library = self._library
-        if self._guess is None and library.opened is None:
-            logs = (files for files in library.catalog.logs.values() if self._is_wanted(files))
-            if files := max(logs, key=self._main_modified, default=None):
-                self._guess = library.follow(files).name
-        guess = library.followed.get(self._guess or "")
-        is_late = time.monotonic() - self._began > PATIENCE_SECONDS
-        if library.opened is None and guess is not None and (guess.focus.is_sure or (is_late and guess.focus.latest)):
-            library.opened = guess
-        is_waiting = library.opened is None and (guess is None or guess.was_read) and library.listings.changed
-        if is_waiting or (library.is_loaded and not self._is_settled and library.opened is not None):
-            library.list_followed()
-            best = max(library.listings.newest_first(), key=self._merit, default=None)
-            if best is not None and (library.is_loaded or all(self._merit(best))):
-                library.opened = library.follow(library.catalog.log_of(best.path) or library.logs[best.path])
-                self._is_settled = library.is_loaded
+        logs = self._logs
+        if self._opened is None:
+            self._open_guess()
+        is_guessing = self._guess is not None and self._is_followed(self._guess) and not self._guess.tracked.was_read
+        if self._opened is None and not is_guessing and logs.listings.version != self._listings_seen:
+            self._listings_seen = logs.listings.version
+            self._open_best()
+        if logs.is_loaded and not self._is_settled and not logs.has_unlisted:
+            self._open_best()
+            self._is_settled = self._opened is not None
 
-    def _merit(self, listing: Listing) -> tuple[bool, bool, bool]:
-        summary, files = listing.summary, self._library.catalog.log_of(listing.path) or ()
-        is_main = summary.parent is None and any(not file.header.subagent for file in files)
-        return is_main, self._is_wanted(files), bool(summary.agent) or summary.totals.requests > 1
+    def _open_guess(self) -> None:
+        if self._guess is None:
+            wanted = (streams for streams in self._logs.catalog.logs.values() if self._is_wanted(streams))
+            if newest := max(wanted, key=self._main_modified, default=None):
+                self._guess = self._logs.follow(newest)
+        if self._guess is not None and self._is_followed(self._guess):
+            focus = self._guess.tracked.focus
+            is_late = time.monotonic() - self._began > PATIENCE_SECONDS
+            if focus.is_sure or (is_late and focus.latest is not None):
+                self._opened = self._guess
+
+    def _open_best(self) -> None:
+        """Until every log is known, only a conversation with every merit will do."""
+        best = max(self._logs.listings, key=lambda each: (self._merits(each), each.time), default=None)
+        is_good_enough = best is not None and (self._logs.is_loaded or all(self._merits(best)))
+        if best is not None and is_good_enough and (streams := self._logs.catalog.log_of(best.log)):
+            self._opened = self._logs.follow(streams)
+
+    def _merits(self, listing: Listing) -> tuple[bool, bool, bool]:
+        summary = listing.summary
+        streams = self._logs.catalog.log_of(listing.log) or ()
+        is_main = summary.parent is None and any(not stream.header.subagent for stream in streams)
+        is_more_than_a_side_call = bool(summary.agent) or summary.totals.requests > 1
+        return is_main, self._is_wanted(streams), is_more_than_a_side_call
+
+    def _is_followed(self, followed: FollowedLog) -> bool:
+        return self._logs.followed.get(followed.name) is followed
 
     def _may_open(self, followed: FollowedLog) -> bool:
-        return (followed.focus.is_sure or self._library.opened is None) and self._is_wanted(followed.files)
+        is_sure = followed.tracked.focus.is_sure or self._opened is None
+        return is_sure and not followed.is_shown_better_elsewhere and self._is_wanted(followed.streams)
 
-    def _is_wanted(self, files: Files) -> bool:
-        """A recording names no project, so it may be of this one."""
-        if self._project is None or self._in_project(files):
+    def _is_wanted(self, streams: Streams) -> bool:
+        """A recording names no project, so it may be of this one. If this project has no logs, any will do."""
+        if self._project is None or self._in_project(streams):
             return True
-        library = self._library
-        if self._project_has_logs[0] is not library.logs:
-            self._project_has_logs = library.logs, any(map(self._in_project, library.logs.values()))
-        if not library.is_surveyed:
+        if not self._logs.is_surveyed:
             return False
-        return not self._project_has_logs[1] or not any(file.header.project for file in files)
+        if self._logs_searched is not self._logs.logs:
+            self._logs_searched = self._logs.logs
+            self._project_has_logs = any(map(self._in_project, self._logs.logs.values()))
+        return not self._project_has_logs or not any(stream.header.project for stream in streams)
 
-    def _in_project(self, files: Files) -> bool:
-        return self._project is not None and any(in_project(file.header.project, self._project) for file in files)
+    def _in_project(self, streams: Streams) -> bool:
+        project = self._project
+        return project is not None and any(in_project(stream.header.project, project) for stream in streams)
 
-    def _main_modified(self, files: Files) -> float:
-        return self._library.modified(file for file in files if not file.header.subagent)
+    def _main_modified(self, streams: Streams) -> float:
+        return self._logs.modified(stream for stream in streams if not stream.header.subagent)

@@ -3,62 +3,71 @@
 from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 
-from inspector.scan import Index, Job, LogResult, Workers, cores, jobs
+from inspector.scan import Index, Job, LogResult, Workers, cores, run
+from inspector.scan.repeats import Call
 from inspector.watch.ttl_cache import TTLCache
 
-# A log that keeps growing is read again no more often than this. Its old summary stands in meanwhile.
+# A log that keeps changing is read again no more often than this. Its old summary stands in meanwhile.
 STALE_SECONDS = 2.0
 # Until this much has been read, reading it here is quicker than starting a process.
 WORTH_WORKERS = 1 << 20
 
 
 class SummaryCache:
+    """Is told what each log consists of, and loads its result on other threads. `wake` is called when some are in."""
+
     def __init__(self, index: Index, wake: Callable[[], None]) -> None:
-        self._index, self._wake, self._workers = index, wake, Workers(background=True)
+        self._index = index
+        self._wake = wake
+        self._workers = Workers(background=True)
         self._cache: TTLCache[str, tuple[Job, LogResult]] = TTLCache(
             STALE_SECONDS, self._load, threads=cores(), on_load=self._loaded
         )
         self._jobs: dict[str, Job] = {}
-        self._arrived: SimpleQueue[str] = SimpleQueue()
+        self._missing: set[str] = set()
         self._stale: set[str] = set()
-        self._read_here = 0
-        self._under_way: dict[str, int] = {}
-        self.missing: dict[str, int] = {}
-        """The size of each log that has no summary yet."""
+        self._arrived: SimpleQueue[str] = SimpleQueue()
+        self._bytes_read_here = 0
+        self.bytes_done: dict[str, int] = {}
+        """Of each log that is being read."""
 
-    @property
-    def bytes_left(self) -> int:
-        read = sum(min(done, self.missing.get(name, 0)) for name, done in self._under_way.copy().items())
-        return max(sum(self.missing.values()) - read, len(self.missing))
-
-    def put(self, name: str, job: Job, outcome: LogResult | None = None) -> None:
-        """Say what a log consists of now, and what it comes to if that is known."""
-        self._jobs[name], held = job, self._cache.peek(name)
-        if outcome is not None:
-            self._cache.set(name, (job, outcome))
-        elif held is not None and held[0].size < job.size:
+    def put(self, job: Job) -> None:
+        name = job.name
+        self._jobs[name] = job
+        held = self._cache.peek(name)
+        if held is not None and held[0].size < job.size:
             self._stale.add(name)
-        elif name not in self.missing:
+        elif name not in self._missing:
             self._cache.invalidate(name)
-            self.missing[name] = job.size
+            self._missing.add(name)
             self._cache.load(name)
+
+    def leave_out(self, name: str, repeats: frozenset[Call]) -> None:
+        """Have a log added up again, without the calls that count in another."""
+        if self._jobs[name].repeats != repeats:
+            self.put(self._jobs[name]._replace(repeats=repeats))
 
     def remove(self, name: str) -> None:
         self._cache.invalidate(name)
-        self._stale.discard(name)
         self._jobs.pop(name, None)
-        self.missing.pop(name, None)
+        self._missing.discard(name)
+        self._stale.discard(name)
 
-    def arrivals(self) -> Iterator[tuple[str, LogResult]]:
+    def arrivals(self) -> Iterator[tuple[Job, LogResult]]:
         """What was loaded since the last call."""
         for name in self._stale:
             self._cache.get(name)
-        for _ in range(count := self._arrived.qsize()):
-            if (held := self._cache.peek(name := self._arrived.get())) is not None:
-                self.missing.pop(name, None)
-                (self._stale.discard if held[0] == self._jobs[name] else self._stale.add)(name)
-                yield name, held[1]
-        if count and not self.missing and not self._stale:
+        count = self._arrived.qsize()
+        for _ in range(count):
+            name = self._arrived.get()
+            if (held := self._cache.peek(name)) is not None:
+                self._missing.discard(name)
+                if held[0] == self._jobs[name]:
+                    self._stale.discard(name)
+                else:
+                    self._stale.add(name)
+                yield held
+        if count and not self._missing and not self._stale:
             self._index.save()
             self._workers.rest()
 
@@ -69,18 +78,19 @@ class SummaryCache:
     def _load(self, name: str) -> tuple[Job, LogResult]:
         job = self._jobs[name]
 
-        def advance(done: int) -> None:
-            self._under_way[name] = self._under_way.get(name, 0) + done
+        def advance(size: int) -> None:
+            self.bytes_done[name] = self.bytes_done.get(name, 0) + size
 
-        if (outcome := job.recall(self._index)) is None:
-            self._read_here += job.size
-            is_small = self._read_here < WORTH_WORKERS
-            outcome = jobs.run(job, advance) if is_small else self._workers.run([job], advance)[0]
-            job.store(self._index, outcome)
-            self._under_way.pop(name, None)
-        return job, outcome
+        result = job.recall(self._index)
+        if result is None:
+            self._bytes_read_here += job.size
+            is_small = self._bytes_read_here < WORTH_WORKERS
+            result = run(job, advance) if is_small else self._workers.run([job], advance)[0]
+            job.store(self._index, result)
+            self.bytes_done.pop(name, None)
+        return job, result
 
     def _loaded(self, name: str) -> None:
         self._arrived.put(name)
-        if self._arrived.qsize() >= len(self.missing):
+        if self._arrived.qsize() >= len(self._missing):
             self._wake()

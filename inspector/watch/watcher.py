@@ -1,29 +1,30 @@
-"""The thread that follows the logs and tells the screen what it finds."""
+"""The screen's handle on the thread that follows the logs."""
 
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from threading import Thread
+from typing import TYPE_CHECKING
 
-from inspector.scan import FileTree, Index, why_failed
 from inspector.tracker.cache import RuleBook
-from inspector.watch.events import Degraded, Event, Post
-from inspector.watch.file_events import POLL_SECONDS, Changes
-from inspector.watch.live_logs import LiveLogs
-from inspector.watch.publisher import Publisher
-from inspector.watch.selection import LogSelector
+from inspector.watch.events import Degraded, Event, Listed, Listing, Post
+from inspector.watch.options import Options
 
-_BREATH_SECONDS = 0.001
+if TYPE_CHECKING:
+    from inspector.watch.loop import Order
+
+# Quitting must feel immediate, also while the thread waits for a slow disk.
 _STOP_SECONDS = 0.3
 
 
 class Watcher:
-    """`post` is called on the watcher's thread. The methods may be called on any, and none waits for a log.
+    """`post` is called on other threads. The methods may be called on any, and none waits for a log.
 
-    By itself it opens the newest main conversation, of `project` if that has one, and moves on as the user does.
+    By itself it opens the newest main conversation, and moves on as the user does. `project` is given when `paths`
+    are the agents' own folders: its conversations then go first, and new agents' folders are watched too. `clock`
+    tells the breaks that have just happened from those of old logs.
     """
 
     def __init__(
@@ -36,11 +37,13 @@ class Watcher:
         project: Path | None = None,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self._tree, self._post, self._rules, self._window, self._project = FileTree(paths), post, rules, window, project
-        self._orders: SimpleQueue[Callable[[], object]] = SimpleQueue()
-        self._thread = Thread(target=self._run, name="watcher", daemon=True)
+        self._post = post
+        self._orders: SimpleQueue[Order] = SimpleQueue()
         self._cleanup = ExitStack()
         self._stopped = False
+        self._all: list[Listing] = []
+        self._options = Options(paths=paths, rules=rules, window=window, project=project, clock=clock)
+        self._thread = Thread(target=self._run, name="watcher", daemon=True)
 
     def start(self) -> None:
         self._thread.start()
@@ -48,76 +51,41 @@ class Watcher:
     def stop(self) -> None:
         """Nothing is posted afterwards, and no process is left."""
         self._stopped = True
-        self._wake()
+        self._orders.put(lambda loop: None)
         if self._thread.is_alive():
             self._thread.join(_STOP_SECONDS)
         self._cleanup.close()
 
     def open(self, conversation: str, log: str = "") -> None:
-        """Show this conversation, and stay on it."""
-        self._orders.put(lambda: self._redirect(partial(self._chooser.ask, conversation)))
+        """Show this conversation of this log, and stay on it."""
+        log = log or next(each.log for each in self._all if each.summary.conversation == conversation)
+        self._orders.put(lambda loop: loop.open(conversation, log))
 
     def follow(self) -> None:
         """Let the focus move by itself again."""
-        self._orders.put(lambda: self._redirect(self._chooser.release))
-
-    def _redirect(self, order: Callable[[], None]) -> None:
-        order()
-        self._publisher.repeat_focus()
-
-    def _wake(self) -> None:
-        self._orders.put(lambda: None)
+        self._orders.put(lambda loop: loop.follow())
 
     def _tell(self, event: Event) -> None:
+        if isinstance(event, Listed):
+            self._all = [each for each in self._all if each.log not in event.changed]
+            self._all += [each for listings in event.changed.values() for each in listings]
+            self._all.sort(key=lambda each: -each.time)
+            event = Listed(event.changed, event.found, tuple(self._all))
         if not self._stopped:
             self._post(event)
 
     def _run(self) -> None:
+        # Imported on this thread, so that the first frame does not wait for it.
+        from inspector.scan import why_failed
+        from inspector.watch.loop import WatchLoop
+
         try:
-            self._set_up()
+            loop = WatchLoop(self._options, self._tell, self._orders, self._cleanup)
             while not self._stopped:
-                self._step()
+                loop.step()
         except Exception as error:
             self._tell(Degraded(f"Watching has stopped: {why_failed(error)}"))
         finally:
             # If `stop` gave up waiting before everything was set up, the rest is ended here.
             if self._stopped:
                 self._cleanup.pop_all().close()
-
-    def _set_up(self) -> None:
-        index = self._cleanup.enter_context(closing(Index()))
-        self._library = library = LiveLogs(self._tree, index, self._rules, self._window, self._wake)
-        self._cleanup.callback(library.shelf.close)
-        self._chooser = LogSelector(library, self._project)
-        self._publisher = Publisher(library, self._tell)
-        self._changes = Changes(
-            self._tree,
-            lambda paths: self._orders.put(partial(self._check, paths)),
-            lambda message: self._orders.put(partial(self._tell, Degraded(message))),
-        )
-        self._cleanup.callback(self._changes.close)
-        library.catalog.scan()
-        self._changes.favour(self._tree.files)
-
-    def _step(self) -> None:
-        library, was_opened = self._library, self._publisher.shown
-        library.work()
-        self._chooser.choose()
-        self._publisher.publish(self._chooser.asked)
-        if library.opened is not was_opened:
-            self._favour_opened()
-        with suppress(Empty):
-            is_busy = library.is_busy or self._publisher.is_behind
-            self._orders.get(timeout=_BREATH_SECONDS if is_busy else POLL_SECONDS)()
-            for _ in range(self._orders.qsize()):
-                self._orders.get()()
-        self._check(self._changes.due())
-
-    def _check(self, paths: list[str]) -> None:
-        if changed := self._library.check(paths):
-            self._changes.favour(changed)
-            self._favour_opened()
-
-    def _favour_opened(self) -> None:
-        if self._library.opened is not None:
-            self._changes.favour(self._library.opened.paths)

@@ -12,7 +12,7 @@ import pytest
 
 from inspector.cli.commands import check
 from inspector.cli.shared import progress
-from inspector.scan import jobs
+from inspector.scan import running
 from tests.every_format import FOLDER
 from tests.watch.logs import run, save, turns
 
@@ -58,7 +58,7 @@ def test_a_signal_puts_the_terminal_back(tmp_path, name):
     [MemoryError(), RuntimeError("can't start new thread"), ImportError("failed to map segment from shared object")],
     ids=["allocation", "thread", "library"],
 )
-@pytest.mark.parametrize("place", [(check, "run"), (jobs, "Log")], ids=["in the command", "in one log"])
+@pytest.mark.parametrize("place", [(check, "run"), (running, "Log")], ids=["in the command", "in one log"])
 def test_a_lack_of_memory_is_one_line_and_never_a_failed_check(capsys, tmp_path, monkeypatch, place, error):
     monkeypatch.setattr(*place, raising(error))
     status, _, err = run(capsys, "check", save(tmp_path / "run.jsonl", turns(2)))

@@ -67,7 +67,7 @@ def test_only_the_text_report_holds_prompt_text(capsys, tmp_path, monkeypatch, s
     save(tmp_path / "log.jsonl", prefixed(sample, TEXTS, "zqzq "))
     shown = outputs(capsys, tmp_path)
     with closing(sqlite3.connect(index_path())) as database:
-        stored = dict(database.execute("SELECT kind, value FROM entries"))
+        stored = dict(database.execute("SELECT kind, value FROM results"))
     rows = zlib.decompress(msgspec.msgpack.decode(stored["rows"])["packed_rows"])
     assert len(stored) == 5 and b"zqzq" not in index_path().read_bytes() + rows
     assert "zqzq" not in shown["rows"] + shown["check"] + shown["compare"]
@@ -81,7 +81,7 @@ def test_an_unreadable_file_stops_no_other_and_fails_the_check(capsys, tmp_path,
         return opener(path, *more, **named)
 
     for name in ("locked.jsonl", "open.jsonl"):
-        save(tmp_path / name, turns(2))
+        save(tmp_path / name, turns(2, name))
     opener = Path.open
     monkeypatch.setattr(Path, "open", refusing)
     status, out, err = run(capsys, "report", tmp_path)

@@ -5,9 +5,9 @@ import pytest
 
 from inspector.logs.base.api import Header
 from inspector.logs.folders import current_project, default_folders, in_project
-from inspector.logs.registry import LogFile
-from inspector.scan.catalog import group
+from inspector.logs.registry import Stream
 from inspector.scan.file_tree import FileTree
+from inspector.scan.grouping import group
 from tests.watch.logs import save
 
 
@@ -67,11 +67,11 @@ def test_a_linked_folder_is_searched_and_a_moved_one_is_found_again(tmp_path):
 
 def test_files_that_share_a_name_are_one_log_in_reading_order():
     files = [
-        LogFile("fork", "one", Header(("f", "p"), (2,))),
-        LogFile("alone", "one", Header()),
-        LogFile("subagent", "one", Header(("f",), (3,))),
-        LogFile("parent", "one", Header(("p",), (1,))),
-        LogFile("stranger", "two", Header(("p",))),
+        Stream("fork", "one", Header(("f", "p"), (2,))),
+        Stream("alone", "one", Header()),
+        Stream("subagent", "one", Header(("f",), (3,))),
+        Stream("parent", "one", Header(("p",), (1,))),
+        Stream("stranger", "two", Header(("p",))),
     ]
     assert [[file.path for file in log] for log in group(files)] == [
         ["alone"],

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -9,7 +10,7 @@ from contextlib import closing
 
 import pytest
 
-from inspector.scan import batch, catalog, file_tree, index
+from inspector.scan import batch, contents, file_tree, index
 from inspector.scan.index import index_path
 from tests.builders import body, log, prose
 from tests.watch.logs import run, save, transcript, turns
@@ -33,7 +34,7 @@ def logs(tmp_path, monkeypatch):
 @pytest.fixture
 def reads(monkeypatch):
     names, read = [], batch.run
-    monkeypatch.setattr(batch, "run", lambda job, *more: names.append(job.files[0].path[-7:]) or read(job, *more))
+    monkeypatch.setattr(batch, "run", lambda job, *more: names.append(job.name[-7:]) or read(job, *more))
     return names
 
 
@@ -43,7 +44,7 @@ def answers(capsys, *words):
 
 def fresh_answers(capsys, tmp_path, *words):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(index, "index_path", lambda: tmp_path / "logs" / "notes.txt" / "impossible")
+        patch.setattr(index, "index_path", lambda name: tmp_path / "logs" / "notes.txt" / "impossible")
         return answers(capsys, *words)
 
 
@@ -51,27 +52,19 @@ def test_only_a_changed_file_is_read_again(capsys, logs, reads, monkeypatch):
     first = answers(capsys, logs)
     reads.clear()
     with monkeypatch.context() as patch:
-        patch.setattr(catalog, "identify", None)
+        patch.setattr(contents, "streams_in", None)
         assert answers(capsys, logs) == first and not reads
     save(logs / "c.jsonl", transcript("c", 3, first=3))
     assert answers(capsys, logs) != first and reads == ["c.jsonl"] * 2
 
 
-def test_linked_files_are_identified_again_when_another_comes_beside_them(capsys, logs, monkeypatch):
-    run(capsys, "report", logs)
-    before, names, identify = logs.stat().st_ctime_ns, [], catalog.identify
-    while logs.stat().st_ctime_ns == before:
-        save(logs / "new", b"").unlink()
-    monkeypatch.setattr(catalog, "identify", lambda path: names.append(path[-7:]) or identify(path))
-    run(capsys, "report", logs)
-    assert names == ["c.jsonl"]
-
-
-def test_a_warm_report_does_not_load_the_prices(capsys, logs):
+def test_only_a_first_run_loads_the_price_list(capsys, logs):
     script = "import sys; from inspector.scan import file_tree; from inspector.cli import main; file_tree.CLOCK_TICK_NS = -1;"
     script += "main(sys.argv[1:]); sys.exit('genai_prices' in sys.modules)"
     command = [sys.executable, "-c", script, "report", logs]
-    assert [subprocess.run(command, capture_output=True).returncode for _ in range(2)] == [1, 0]
+    assert subprocess.run(command, capture_output=True).returncode == 1
+    save(logs / "c.jsonl", transcript("c", 3, first=3))
+    assert subprocess.run(command, capture_output=True).returncode == 0
 
 
 def rewrite_in_place(logs, patch):
@@ -155,5 +148,14 @@ def test_it_is_private_holds_no_prompt_text_and_forgets_what_is_gone(capsys, log
     (logs / "a.jsonl").unlink()
     run(capsys, "report", logs)
     with closing(sqlite3.connect(index_path())) as database:
-        names = {os.path.split(path)[1] for (path,) in database.execute("SELECT path FROM entries")}
+        names = {os.path.split(path)[1] for (path,) in database.execute("SELECT path FROM results")}
     assert names == {b"b.jsonl", b"c.jsonl", b"notes.txt"}
+
+
+def test_a_deleted_folder_is_forgotten_by_a_run_on_another(capsys, tmp_path, logs):
+    run(capsys, "report", save(tmp_path / "merger-plans" / "run.jsonl", turns(2)).parent)
+    run(capsys, "report", logs)
+    assert b"merger-plans" in index_path().read_bytes()
+    shutil.rmtree(tmp_path / "merger-plans")
+    run(capsys, "report", logs)
+    assert b"merger-plans" not in index_path().read_bytes()

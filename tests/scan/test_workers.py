@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from inspector.scan import jobs, workers
+from inspector.scan import running, workers
 from inspector.scan.catalog import Catalog
 from inspector.scan.file_tree import FileTree
 from inspector.scan.index import Index
@@ -35,7 +35,7 @@ def work(logs):
         catalog = Catalog(FileTree([logs]), index)
         catalog.scan()
         catalog.identify()
-    return [Job.of(Task("summaries", "", 5), files, catalog.tree) for files in catalog.logs.values()][:2]
+    return [Job.of(Task("summaries", "", 5), files, catalog) for files in catalog.logs.values()][:2]
 
 
 def start(*words):
@@ -81,7 +81,7 @@ def test_a_worker_starts_without_a_real_stderr_and_ignores_the_working_folder(wo
     monkeypatch.setattr(sys, "stderr", None)
     progress = []
     with closing(workers.Workers(background=True)) as pool:
-        assert pool.run(work, progress.append) == [jobs.run(job, lambda done: None) for job in work]
+        assert pool.run(work, progress.append) == [running.run(job, lambda done: None) for job in work]
     assert sum(progress) == sum(job.size for job in work)
 
 
@@ -96,4 +96,4 @@ def test_a_worker_that_dies_costs_one_log(work, monkeypatch):
     monkeypatch.setattr(workers, "_spawn", spawn_one_dead)
     with closing(workers.Workers()) as pool:
         failed, read = pool.run(work, lambda done: None)
-    assert (failed.problems[0].path, read.requests) == (work[0].files[0].path, 150)
+    assert (failed.problems[0].path, read.requests) == (work[0].name, 150)

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 from inspector.cli import main
-from tests.builders import START, body, line, prose
+from tests.builders import START, body, line, prose, said
 
 
 def turns(count, opening="a", start=0, first=1, **more):
@@ -46,6 +46,16 @@ def transcript(session, count=2, project="/code/shop", start=0, first=1, agent=N
             {"type": "assistant", "uuid": f"{name}-a{n}", "parentUuid": f"{name}-u{n}", "message": answer, **shared},
         ]
     return b"".join(json.dumps(record).encode() + b"\n" for record in records)
+
+
+def recording(session, count=2, start=0, first=1, one_id=None):
+    """The calls of `transcript` as a proxy saw them, a moment later."""
+    lines = []
+    for n in range(first, count + 1):
+        usage = {"input_tokens": 3, "cache_read_input_tokens": 5000 * (n - 1), "cache_creation_input_tokens": 5000}
+        response = {"id": one_id or f"msg_{session}_{n}", "usage": usage | {"output_tokens": 5}}
+        lines.append(line(body(said([f"{session}{i}" for i in range(2 * n - 1)])), response, at=start + n + 0.2))
+    return b"".join(lines)
 
 
 def save(path, data):

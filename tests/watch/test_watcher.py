@@ -1,81 +1,14 @@
 import gzip
 import os
-import threading
 
 import pytest
 import watchfiles
 
 from inspector.scan import file_tree, workers
-from inspector.tracker.cache.rules import RuleBook
 from inspector.watch import live_logs, publisher, selection, summary_cache
-from inspector.watch.events import Damaged, Degraded, Focused, Listed, Progressed, Tracked
-from inspector.watch.watcher import Watcher
+from inspector.watch.events import Tracked
 from tests.builders import body, line, said
 from tests.watch.logs import save, transcript, turns
-
-
-class Screen:
-    """Keeps what a screen would keep of the events."""
-
-    def __init__(self):
-        self.events, self.verdicts, self.listings = [], {}, None
-        self.focus = self.progress = None
-        self.problems, self.warnings = (), []
-        self._changed = threading.Condition()
-
-    def post(self, event):
-        with self._changed:
-            self.events.append(event)
-            match event:
-                case Tracked():
-                    self.verdicts = {} if event.fresh else self.verdicts
-                    self.verdicts |= {(each.conversation, each.number): each for each in event.verdicts}
-                case Listed():
-                    self.listings = event.listings
-                case Focused():
-                    self.focus = event.conversation
-                case Progressed():
-                    self.progress = event
-                case Damaged():
-                    self.problems = event.problems
-                case Degraded():
-                    self.warnings.append(event.message)
-            self._changed.notify_all()
-
-    def until(self, condition):
-        with self._changed:
-            assert self._changed.wait_for(condition, 20), self.events[-8:]
-
-    @property
-    def shown(self):
-        """The file of the conversation in focus, and how many requests that has."""
-        sources = [each.request.source for each in self.verdicts.values() if each.conversation == self.focus]
-        return (os.path.split(sources[-1].path)[1], len(sources)) if sources else None
-
-    def shows(self, name, count):
-        self.until(lambda: self.shown == (name, count))
-
-    def lists(self, *counts):
-        self.until(
-            lambda: self.listings is not None and [e.summary.totals.requests for e in self.listings] == [*counts]
-        )
-
-
-@pytest.fixture
-def watch():
-    started = []
-
-    def start(path, project=None):
-        screen = Screen()
-        screen.watcher = Watcher([path], screen.post, rules=RuleBook(), window=5, project=project)
-        started.append(screen)
-        screen.watcher.start()
-        return screen
-
-    yield start
-    for screen in reversed(started):
-        screen.watcher.stop()
-        assert not any("stopped" in warning for warning in screen.warnings)
 
 
 @pytest.fixture(params=["events", "silence"])
@@ -150,7 +83,7 @@ def test_a_fresh_start_takes_the_focus_and_a_subagent_or_another_project_does_no
     screen.shows("a.jsonl", 2)
     save(tmp_path / "a" / "subagents" / "agent-x.jsonl", transcript("a", 3, start=10, agent="x"))
     save(tmp_path / "other.jsonl", transcript("other", 4, project="/code/billing", start=20))
-    screen.lists(4, 2, 3)
+    screen.lists(4, 3, 2)
     assert screen.shown == ("a.jsonl", 2)
     save(tmp_path / "b.jsonl", transcript("b", 1, start=30))
     screen.shows("b.jsonl", 1)
@@ -162,7 +95,7 @@ def test_a_side_call_never_takes_the_focus(tmp_path, watch):
     screen = watch(tmp_path)
     screen.shows("run.jsonl", 2)
     save(path, title_call.replace(b"name this", b"label that"))
-    save(tmp_path / "alone.jsonl", title_call)
+    save(tmp_path / "alone.jsonl", title_call.replace(b"name this", b"head that"))
     screen.lists(1, 1, 1, 2)
     assert screen.shown == ("run.jsonl", 2)
 
@@ -180,7 +113,7 @@ def test_a_chosen_conversation_stays_until_following_resumes(tmp_path, watch):
     new = save(tmp_path / "new.jsonl", turns(3, "b", start=100))
     screen = watch(tmp_path)
     screen.lists(3, 2)
-    screen.watcher.open(screen.listings[1].summary.conversation)
+    screen.watcher.open(screen.listings[1].summary.conversation, screen.listings[1].log)
     screen.shows("old.jsonl", 2)
     save(new, turns(4, "b", start=100, first=4))
     screen.lists(4, 2)
@@ -202,8 +135,8 @@ def test_two_agents_at_work_do_not_take_turns_on_the_screen(tmp_path, watch):
 
 def test_more_growing_logs_than_are_followed_all_stay_current(tmp_path, watch, monkeypatch):
     monkeypatch.setattr(summary_cache, "STALE_SECONDS", 0)
+    monkeypatch.setattr(live_logs, "MOST_FOLLOWED", 4)
     names = "abcdefg"
-    assert len(names) > live_logs.MOST_FOLLOWED
     screen = watch(tmp_path)
     screen.lists()
     for count in (1, 2, 3):
@@ -214,6 +147,7 @@ def test_more_growing_logs_than_are_followed_all_stay_current(tmp_path, watch, m
 
 def test_a_long_log_comes_in_batches(tmp_path, watch, monkeypatch):
     monkeypatch.setattr(publisher, "BATCH", 4)
+    monkeypatch.setattr(publisher, "_OPENING_BATCHES", 1)
     screen = watch(save(tmp_path / "a.jsonl", transcript("a", 30)))
     screen.shows("a.jsonl", 30)
     assert max(len(event.verdicts) for event in screen.events if isinstance(event, Tracked)) <= 4

@@ -44,12 +44,12 @@ def _refuse_if_no_log(path: Path) -> None:
         if not path.is_file():
             raise UsageError(f"{path}: it is neither a file nor a folder")
 
-        from inspector.logs import NotALog, identify
+        from inspector.logs import NotALog, streams_in
 
         with path.open("rb") as file:
             opening = file.read(_OPENING_BYTES)
         try:
-            identify(str(path))
+            streams_in(str(path))
         except NotALog as error:
             if opening and not (opening.startswith(b"{") and b"\n" not in opening and not opening.endswith(b"}")):
                 raise UsageError(f"{path}: {error}") from error

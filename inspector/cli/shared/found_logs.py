@@ -1,42 +1,38 @@
 """The logs below some paths, their results, and what could not be read."""
 
-import re
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from inspector.cli.shared.output import short_path, tell
 from inspector.cli.shared.progress import Progress
+from inspector.logs import looks_like_a_log
 from inspector.logs.base import Problem
-from inspector.logs.containers import BUFFER, LINE_LIMIT, open_log, records_of
-from inspector.scan import Catalog, Files, FileTree, Index, Job, LogResult, Task, batch
+from inspector.scan import Catalog, FileTree, Index, LogResult, Streams, Task, jobs_for, read_all
 from inspector.tracker.text import counted
 
+# What fits on a screen.
 _PROBLEMS_SHOWN = 20
+# How often the progress bar hears of the search for logs.
 _STEP_SECONDS = 0.1
-_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
-_REQUEST_FIELD = re.compile(rb'"(messages|input|contents|message|payload)\\?"\s*:')
-_CALL_FIELD = re.compile(rb'"(request|model|sessionId)\\?"\s*:')
 
 
 class Reading:
-    """One command's reading of logs. `problems` and `requests` grow as results are taken from `outcomes`."""
+    """One command's reading of logs. `problems` and `requests` grow with each call of `outcomes`."""
 
-    def __init__(self, paths: Sequence[Path], index: Index, progress: Progress, cleanup: ExitStack) -> None:
-        self._index, self._cleanup = index, cleanup
+    def __init__(self, paths: Sequence[Path], index: Index, progress: Progress) -> None:
+        self._index = index
         self.progress = progress
         self.catalog = Catalog(FileTree(paths), index)
         self.catalog.scan()
-        progress.begin("Finding logs", len(self.catalog.backlog))
+        progress.begin("Finding logs", self.catalog.backlog)
         while self.catalog.backlog:
-            progress.advance(len(self.catalog.identify(_STEP_SECONDS)))
+            progress.advance(self.catalog.identify(_STEP_SECONDS))
         self.problems = self.catalog.problems
         self.problem_count = len(self.problems)
         self.requests = 0
 
     @property
-    def logs(self) -> list[Files]:
+    def logs(self) -> list[Streams]:
         return list(self.catalog.logs.values())
 
     @property
@@ -46,31 +42,29 @@ class Reading:
 
     def empty_roots(self) -> list[str]:
         """The folders given that hold no log."""
-        folders = {str(folder) for path in self.catalog.files for folder in Path(path).parents}
+        files = {stream.path for streams in self.logs for stream in streams}
+        folders = {str(folder) for path in files for folder in Path(path).parents}
         return [root for root in self.catalog.tree.roots if root in self.catalog.tree.folders and root not in folders]
 
     def doubt_lookalikes(self) -> None:
         """Count as a problem each file that was passed over, though it may have been meant as a log."""
-        for path in self.catalog.passed_over.keys() - {problem.path for problem in self.problems}:
-            if _looks_like_a_log(path):
-                self.problems.append(Problem(path, 0, self.catalog.passed_over[path]))
+        known = {problem.path for problem in self.problems}
+        for path, instead in self.catalog.passed_over.items():
+            if path not in known and looks_like_a_log(path):
+                self.problems.append(Problem(path, 0, instead))
                 self.problem_count += 1
 
-    def outcomes(self, logs: Iterable[Files], task: Task) -> Iterator[LogResult]:
-        """Rows come in the order of their logs. Otherwise the largest goes first, so that no core idles at the end."""
-        jobs = [Job.of(task, files, self.catalog.tree) for files in logs]
-        if task.since is not None and task.since <= time.time():
-            # A file cannot hold a request that was made after its last change.
-            oldest_ns = task.since * 1e9
-            jobs = [job for job in jobs if any(max(s.modified_ns, s.changed_ns) >= oldest_ns for s in job.stamps)]
-        if task.kind != "rows":
-            jobs.sort(key=lambda job: -job.size)
+    def outcomes(self, logs: Iterable[Streams], task: Task) -> list[LogResult]:
+        """In the order of their logs. A call that several of them hold is in just one result."""
+        jobs = jobs_for(task, logs, self.catalog)
         self.progress.begin(f"Reading {counted(len(jobs), 'log')}", sum(job.size for job in jobs))
-        for outcome in self._cleanup.enter_context(closing(batch.read(jobs, self._index, self.progress.advance))):
-            self.problems += outcome.problems
-            self.problem_count += outcome.problem_count
-            self.requests += outcome.requests
-            yield outcome
+        results = read_all(jobs, self._index, self.progress.advance)
+        self.progress.clear()
+        for result in results:
+            self.problems += result.problems
+            self.problem_count += result.problem_count
+            self.requests += result.requests
+        return results
 
     def tell_problems(self) -> None:
         self.progress.clear()
@@ -80,18 +74,6 @@ class Reading:
             tell(_describe(problem))
         if more := self.problem_count - len(listed):
             tell(f"and {more:,} more that could not be read")
-
-
-def _looks_like_a_log(path: str) -> bool:
-    """JSON Lines that stayed empty or are garbled, or any JSON with requests in a form that is not read."""
-    if (name := _JSON_NAME.search(path)) is None:
-        return False
-    with open_log(path) as file:
-        first = next((line for line in iter(lambda: file.readline(LINE_LIMIT), b"") if line.strip()), b"")
-        # Without its NUL bytes, UTF-16 reads as ASCII.
-        opening = (first[:BUFFER] + file.read(BUFFER)).replace(b"\0", b"")
-    garbled = name[1].lower() != "json" and not records_of(first)
-    return garbled or bool(_REQUEST_FIELD.search(opening) and _CALL_FIELD.search(opening))
 
 
 def _describe(problem: Problem) -> str:

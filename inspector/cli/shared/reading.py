@@ -14,18 +14,19 @@ if TYPE_CHECKING:
 
 @contextmanager
 def reading(paths: Sequence[Path], must_exist: bool = True) -> Iterator["Reading"]:
-    """On the way out, ends the workers and saves the index; without an error, it also lists the problems."""
+    """On the way out, saves the index; without an error, it also lists the problems."""
     from inspector.cli.shared.found_logs import Reading
     from inspector.cli.shared.progress import Progress
-    from inspector.scan import Index
+    from inspector.scan import Index, remember_prices
 
     for path in paths if must_exist else ():
         if not os.access(path, os.F_OK):
             raise UsageError(f"{path}: no such file or folder, or no access to it")
+    remember_prices()
     with ExitStack() as cleanup:
         index = cleanup.enter_context(closing(Index()))
         progress = Progress()
         cleanup.callback(progress.clear)
-        found = Reading(paths, index, progress, cleanup)
+        found = Reading(paths, index, progress)
         yield found
         found.tell_problems()

@@ -7,24 +7,24 @@ from inspector.tracker.verdicts import Verdict
 class Focus:
     """Takes a log's verdicts in order, and rests on the latest that is neither a subagent's nor a side call."""
 
-    def __init__(self, subagent_files: set[str]) -> None:
-        self.subagent_files = subagent_files
+    def __init__(self, subagent_streams: set[str]) -> None:
+        self.subagent_streams = subagent_streams
         self.latest: Verdict | None = None
         self.is_sure = False
         """False while all that it has to offer is a single call without tools, such as one that writes a title."""
 
-    def add(self, verdict: Verdict) -> bool:
-        """Whether it is now `latest`."""
-        request, latest = verdict.served.request, self.latest
-        thread, source = request.thread, request.source
-        if request.subagent_id or (thread and thread.parent) or (source and source.path in self.subagent_files):
-            return False
-        is_sure = thread is not None or _has_history(verdict) or bool(request.head.tools)
-        is_rival = latest is not None and thread is None and verdict.conversation != latest.conversation
+    def add(self, verdict: Verdict) -> None:
+        request = verdict.served.request
+        if verdict.parent or request.subagent_id or (request.source and request.source.path in self.subagent_streams):
+            return
+        is_sure = request.thread is not None or _has_history(verdict) or bool(request.head.tools)
+        latest = self.latest
+        # Where the log names no threads, another conversation may be a subagent or a side call.
+        is_rival = latest is not None and request.thread is None and verdict.conversation != latest.conversation
         if latest is not None and is_rival and self.is_sure and not (is_sure and _takes_over(verdict, latest)):
-            return False
-        self.latest, self.is_sure = verdict, self.is_sure or is_sure
-        return True
+            return
+        self.latest = verdict
+        self.is_sure |= is_sure
 
 
 def _has_history(verdict: Verdict) -> bool:

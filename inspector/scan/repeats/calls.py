@@ -1,0 +1,92 @@
+"""A log's calls in brief: just enough to recognise each of them in another log."""
+
+import math
+
+from msgspec import Struct
+from msgspec.msgpack import Decoder, encode
+
+from inspector.logs import FORMATS
+from inspector.logs.base import Shows
+from inspector.tracker.verdicts import Verdict
+
+# Among a billion calls, no two different keys are likely to share this much.
+_KEY_BYTES = 8
+
+
+class Call(Struct, frozen=True, array_like=True, gc=False):
+    """What a log says of one completed request. What it does not say is None."""
+
+    id: str | None
+    time: float | None
+    prompt: int | None
+    read: int | None
+    failed: bool
+    key: bytes | None
+    """The start of its chain key, where the log holds requests. A rebuilt history's key says little."""
+
+
+_decode = Decoder(list[Call]).decode
+
+
+class Calls(Struct, frozen=True):
+    """All the calls of a log. They stay packed, since only logs that overlap in time are ever compared."""
+
+    format: str
+    size: int
+    """The bytes that they were read from."""
+    count: int
+    first: Call
+    start: float
+    end: float
+    """Without times, a log spans all time."""
+    packed: bytes
+
+    @property
+    def shows(self) -> Shows:
+        return FORMATS[self.format].shows
+
+    def unpack(self) -> list[Call]:
+        return _decode(self.packed)
+
+
+class CallList:
+    """Collects the calls of one log as it is read."""
+
+    def __init__(self, format_name: str) -> None:
+        self._format = format_name
+        self._has_keys = FORMATS[format_name].shows > Shows.HISTORY
+        self._calls: list[Call] = []
+
+    def call_of(self, verdict: Verdict) -> Call:
+        request = verdict.served.request
+        key = verdict.served.tip.key[:_KEY_BYTES] if self._has_keys else None
+        usage = request.usage
+        if usage is None:
+            return Call(request.id, request.time, None, None, request.failed, key)
+        return Call(request.id, request.time, usage.prompt, usage.read, request.failed, key)
+
+    def add(self, verdict: Verdict) -> Call:
+        """A pending request is no call yet, and is not kept."""
+        call = self.call_of(verdict)
+        if not verdict.served.request.pending:
+            self._calls.append(call)
+        return call
+
+    def packed(self, size: int) -> Calls | None:
+        if not self._calls:
+            return None
+        times = [call.time for call in self._calls if call.time is not None]
+        return Calls(
+            format=self._format,
+            size=size,
+            count=len(self._calls),
+            first=self._calls[0],
+            start=min(times, default=-math.inf),
+            end=max(times, default=math.inf),
+            packed=encode(self._calls),
+        )
+
+
+def is_counted(verdict: Verdict, call: Call, repeats: frozenset[Call]) -> bool:
+    """In a log that shares calls, a pending request may be about to become one of those."""
+    return not repeats or not (verdict.served.request.pending or call in repeats)

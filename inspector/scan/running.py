@@ -1,0 +1,144 @@
+"""Carry out one job: read a log from start to end, and add its verdicts up as the task asks."""
+
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import islice
+
+import orjson
+
+from inspector.logs import Log
+from inspector.scan.jobs import Job, Kind, LogResult
+from inspector.scan.repeats import CallList, is_counted
+from inspector.tracker.cache import RuleBook
+from inspector.tracker.reports import Summariser, Summary, row, violations
+from inspector.tracker.verdicts import Verdict, conversation_id
+
+OnProgress = Callable[[int], None]
+"""Is given the bytes read since it was last called."""
+
+# Tracking a run of requests and then adding them up is faster than taking turns.
+_REQUESTS_A_STEP = 128
+_NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
+
+_rule_book = cache(RuleBook)
+
+
+def why_failed(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "there is not enough memory to read it"
+    return f"inspector failed on it ({type(error).__name__}: {error})"
+
+
+def run(job: Job, on_progress: OnProgress) -> LogResult:
+    try:
+        return _Reading(job, on_progress).result()
+    except BrokenPipeError:
+        raise
+    except Exception as error:  # One log never stops the others.
+        return job.failure(why_failed(error))
+
+
+class _Reading:
+    def __init__(self, job: Job, on_progress: OnProgress) -> None:
+        self._job = job
+        self._on_progress = on_progress
+        self._bytes_left = job.size
+        self._calls = CallList(job.streams[0].format)
+        self._log = Log(job.streams, _rule_book(job.task.overrides), job.task.window)
+        self._earliest = float("inf")
+
+    def result(self) -> LogResult:
+        result = _ADD_UP[self._job.task.kind](self._counted_verdicts(), self._log, self._job)
+        self._advance(self._bytes_left)
+        result.requests += sum(summary.totals.requests for summary in result.summaries)
+        result.earliest = self._earliest
+        result.problems = self._log.problems
+        result.problem_count = self._log.problem_count
+        result.calls = self._calls.packed(self._log.bytes_read)
+        return result
+
+    def _counted_verdicts(self) -> Iterator[Verdict]:
+        since, repeats = self._job.task.since, self._job.repeats
+        verdicts = self._log.read(final=True, on_read=self._advance)
+        while step := list(islice(verdicts, _REQUESTS_A_STEP)):
+            for verdict in step:
+                time = verdict.served.request.time
+                if time is not None:
+                    if time < self._earliest:
+                        self._earliest = time
+                    if since is not None and time < since:
+                        continue
+                if is_counted(verdict, self._calls.add(verdict), repeats):
+                    yield verdict
+
+    def _advance(self, size: int) -> None:
+        # A packed file gives more bytes than its size.
+        if size := min(size, self._bytes_left):
+            self._bytes_left -= size
+            self._on_progress(size)
+
+
+def _summaries(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
+    summariser = Summariser(log.tracker)
+    for verdict in verdicts:
+        summariser.add(verdict)
+    return LogResult(summaries=with_activity(summariser.summaries(advise=True), log))
+
+
+def with_activity(summaries: list[Summary], log: Log) -> list[Summary]:
+    """Add what the agent's records say after its last call: what it is doing, and its latest title."""
+    sessions = {conversation_id(thread.id): (thread, activity) for thread, activity in log.sessions()}
+    for summary in summaries:
+        if summary.conversation in sessions:
+            thread, summary.activity = sessions[summary.conversation]
+            summary.title = thread.title or summary.title
+    return summaries
+
+
+def _comparison(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
+    summariser = Summariser(log.tracker)
+    for verdict in verdicts:
+        summariser.add(verdict)
+    return LogResult(summaries=summariser.summaries(), cold=summariser.from_cold())
+
+
+def _violations(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
+    summariser = Summariser(log.tracker)
+    found = []
+    for verdict in verdicts:
+        summariser.add(verdict)
+        found += [(verdict.request.source, each) for each in violations(verdict, log.tracker.memo)]
+    return LogResult(summaries=summariser.summaries(), violations=found)
+
+
+def _rows(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
+    labels = {stream.id: label for stream, label in zip(job.streams, job.labels, strict=True)}
+    lines = json_lines(verdicts, labels)
+    return LogResult(requests=lines.count(b"\n"), packed_rows=zlib.compress(lines, 1))
+
+
+def json_lines(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:
+    """One row a request. A replacement takes the place of the pending verdict's row."""
+    lines: dict[tuple[str, int], bytes] = {}
+    for verdict in verdicts:
+        source = verdict.served.request.source
+        label = labels[source.path] if source else None
+        line = orjson.dumps(row(verdict, label), option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE)
+        lines[verdict.conversation, verdict.number] = line if line.isascii() else _escaped(line)
+    return b"".join(lines.values())
+
+
+def _escaped(line: bytes) -> bytes:
+    """The same JSON in ASCII, since terminals act on some other characters."""
+    return _NOT_PLAIN_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], line.decode()).encode()
+
+
+_ADD_UP: dict[Kind, Callable[[Iterable[Verdict], Log, Job], LogResult]] = {
+    "summaries": _summaries,
+    "comparison": _comparison,
+    "violations": _violations,
+    "rows": _rows,
+}

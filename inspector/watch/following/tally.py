@@ -1,0 +1,52 @@
+"""The summaries of a log that is still being read."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from inspector.scan import with_activity
+from inspector.scan.repeats import Call, is_counted
+from inspector.tracker.reports import Summariser, Summary
+from inspector.watch.following.tracked_log import TrackedLog
+
+
+class Tally:
+    """Adds up only the new verdicts, unless one that it has counted turns out to count in another log."""
+
+    def __init__(self, tracked: TrackedLog, earlier: Iterable[Summary]) -> None:
+        """The advice of `earlier` summaries stands in until there is better."""
+        self._tracked = tracked
+        self._advice = {summary.conversation: summary.advice for summary in earlier}
+        self._start(frozenset())
+
+    @property
+    def lacks_advice(self) -> bool:
+        return bool(self._unadvised)
+
+    def summaries(self, repeats: frozenset[Call]) -> list[Summary]:
+        self._catch_up(repeats)
+        summaries = with_activity(self._summariser.summaries(), self._tracked.log)
+        return [replace(each, advice=self._advice.get(each.conversation, [])) for each in summaries]
+
+    def advise_one(self) -> None:
+        """Bring one conversation's advice up to date, which costs replays of it."""
+        conversation = self._unadvised.pop()
+        self._advice[conversation] = self._summariser.summary(conversation, advise=True).advice
+
+    def _start(self, repeats: frozenset[Call]) -> None:
+        self._summariser = Summariser(self._tracked.log.tracker)
+        self._repeats = repeats
+        self._taken = 0
+        self._unadvised: set[str] = set()
+
+    def _catch_up(self, repeats: frozenset[Call]) -> None:
+        verdicts, calls = self._tracked.verdicts, self._tracked.calls
+        changes_the_past = not (repeats ^ self._repeats).issubset(calls[self._taken :])
+        if changes_the_past or bool(repeats) != bool(self._repeats):
+            self._start(repeats)
+        for verdict, call in zip(verdicts[self._taken :], calls[self._taken :], strict=True):
+            if is_counted(verdict, call, repeats):
+                self._summariser.add(verdict)
+                self._unadvised.add(verdict.conversation)
+        self._repeats = repeats
+        self._taken = len(verdicts)

@@ -1,0 +1,85 @@
+"""What the watcher's thread does, over and over: look for changes, read a slice, choose what is open, and post."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from queue import Empty, SimpleQueue
+
+from inspector.logs import default_folders
+from inspector.scan import Catalog, FileTree, Index, remember_prices
+from inspector.watch.events import Degraded, Post
+from inspector.watch.file_events import POLL_SECONDS, Changes
+from inspector.watch.live_logs import LiveLogs
+from inspector.watch.options import Options
+from inspector.watch.publisher import Publisher
+from inspector.watch.selection import LogSelector
+from inspector.watch.summary_cache import SummaryCache
+
+# Between two slices of work, so that the screen's thread gets the interpreter.
+_BREATH_SECONDS = 0.001
+# An agent that is started for the first time may make a folder whose name could not be known.
+_NEW_FOLDERS_SECONDS = 5
+
+Order = Callable[["WatchLoop"], object]
+"""Something that another thread wants done on the watcher's."""
+
+
+class WatchLoop:
+    """Only the watcher's thread calls it. Other threads put `orders`, and may close `cleanup`."""
+
+    def __init__(self, options: Options, post: Post, orders: SimpleQueue[Order], cleanup: ExitStack) -> None:
+        self._options = options
+        self._orders = orders
+        remember_prices()
+        index = cleanup.enter_context(closing(Index()))
+        cache = cleanup.enter_context(closing(SummaryCache(index, wake=lambda: orders.put(lambda loop: None))))
+        self._tree = FileTree(options.paths)
+        self._catalog = Catalog(self._tree, index)
+        self._logs = LiveLogs(self._catalog, cache, options)
+        self._selector = LogSelector(self._logs, options.project)
+        self._publisher = Publisher(self._logs, self._selector, post)
+        self._changes = Changes(
+            self._tree,
+            on_events=lambda paths: orders.put(lambda loop: self._check(paths)),
+            on_failure=lambda message: orders.put(lambda loop: post(Degraded(message))),
+        )
+        cleanup.callback(self._changes.close)
+        self._catalog.scan()
+        self._changes.favour_newest(self._tree.files)
+        self._next_folders = time.monotonic() + _NEW_FOLDERS_SECONDS
+
+    def step(self) -> None:
+        was_opened = self._selector.opened
+        self._logs.work(was_opened)
+        self._selector.choose()
+        self._publisher.publish()
+        self._carry_out_orders()
+        if (opened := self._selector.opened) is not None and opened is not was_opened:
+            self._changes.favour_newest(stream.path for stream in opened.streams)
+        self._check(self._changes.due())
+        self._look_for_new_folders()
+
+    def open(self, conversation: str, log: str) -> None:
+        self._selector.ask(conversation, log)
+        self._publisher.repeat_focus()
+
+    def follow(self) -> None:
+        self._selector.release()
+        self._publisher.repeat_focus()
+
+    def _carry_out_orders(self) -> None:
+        """Wait for one, unless there is work to go back to."""
+        is_busy = self._logs.is_busy or self._publisher.is_behind
+        with suppress(Empty):
+            self._orders.get(timeout=_BREATH_SECONDS if is_busy else POLL_SECONDS)(self)
+            for _ in range(self._orders.qsize()):
+                self._orders.get()(self)
+
+    def _check(self, paths: list[str]) -> None:
+        if paths:
+            self._changes.favour(self._catalog.check(paths))
+
+    def _look_for_new_folders(self) -> None:
+        if self._options.project is not None and time.monotonic() > self._next_folders:
+            self._next_folders = time.monotonic() + _NEW_FOLDERS_SECONDS
+            self._check(self._tree.add_roots(default_folders()))
