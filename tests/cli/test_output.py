@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from inspector.logs import registry
 from inspector.scan import file_tree
 from inspector.scan.index import index_path
 from tests.every_format import FOLDER, SAMPLES, each_field
@@ -76,14 +77,14 @@ def test_only_the_text_report_holds_prompt_text(capsys, tmp_path, monkeypatch, s
 def test_an_unreadable_file_stops_no_other_and_fails_the_check(capsys, tmp_path, monkeypatch):
     # Permissions do not hold against root, as whom CI often runs.
     def refusing(path, *more, **named):
-        if path.name == "locked.jsonl":
+        if path.endswith("locked.jsonl"):
             raise PermissionError(13, "Permission denied")
         return opener(path, *more, **named)
 
     for name in ("locked.jsonl", "open.jsonl"):
         save(tmp_path / name, turns(2, name))
-    opener = Path.open
-    monkeypatch.setattr(Path, "open", refusing)
+    opener = registry.open_log
+    monkeypatch.setattr(registry, "open_log", refusing)
     status, out, err = run(capsys, "report", tmp_path)
     assert (status, "2 requests" in out, "locked.jsonl: not read: Permission denied" in err) == (0, True, True)
     assert run(capsys, "check", tmp_path)[0] == 2
