@@ -4,7 +4,7 @@ import os
 
 from msgspec import Struct
 
-from inspector.logs.agents import claude_code, codex, pi
+from inspector.logs.agents import claude_code, cline, codex, copilot_cli, gemini_cli, openclaw, opencode, pi, qwen_code
 from inspector.logs.base import Format, Header, ProxyHint, Record
 from inspector.logs.containers import (
     HEAD_BYTES,
@@ -23,6 +23,13 @@ _TABLE = (
     claude_code.FORMAT,
     codex.FORMAT,
     pi.FORMAT,
+    opencode.V1_FORMAT,
+    opencode.V2_FORMAT,
+    gemini_cli.FORMAT,
+    openclaw.FORMAT,
+    copilot_cli.FORMAT,
+    qwen_code.FORMAT,
+    cline.FORMAT,
     request_log.FORMAT,
 )
 FORMATS = {each.name: each for each in _TABLE}

@@ -9,6 +9,8 @@ from inspector.logs.containers.json_document import JsonDocument
 from inspector.logs.containers.jsonl import JSON_LINES
 from inspector.logs.containers.lines import LINE_LIMIT, records_of
 from inspector.logs.containers.repair import BAD_RECORD, NOT_STRICT, decode_repairing, repaired, why_bad
+from inspector.logs.containers.sqlite import Database, Row, SessionRow, missing_from, unpacked
+from inspector.logs.containers.sqlite_access import Transaction, database_version
 
 __all__ = [
     "BAD_RECORD",
@@ -21,17 +23,24 @@ __all__ = [
     "UNREADABLE",
     "Container",
     "Cursor",
+    "Database",
     "JsonDocument",
     "NotALog",
     "Part",
     "Refused",
     "Report",
+    "Row",
+    "SessionRow",
     "StoredRecord",
+    "Transaction",
+    "database_version",
     "decode_repairing",
     "main_file",
+    "missing_from",
     "open_log",
     "records_of",
     "repaired",
+    "unpacked",
     "why_bad",
     "why_unreadable",
 ]

@@ -13,6 +13,8 @@ EventName = Literal[
     "api_error",
     "instructions_edited",  # A turn ended in which the agent edited its instructions or memory.
     "turn_settings",  # The sandbox, approvals or the like changed.
+    "mode_changed",  # As from planning to building. The detail is the new mode.
+    "tools_changed",  # The logged size of the tool definitions changed.
 ]
 
 Activity = Literal["working", "waiting", "ended"]
