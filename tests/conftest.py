@@ -3,7 +3,10 @@ import time
 
 import pytest
 
-AGENT_SETTINGS = ("CLAUDE_", "CODEX_", "PI_", "OMP_", "XDG_", "ANTHROPIC_", "OPENAI_", "INSPECTOR_", "TEXTUAL_THEME")
+AGENT_SETTINGS = (
+    *("CLAUDE_", "CLINE_", "CODEX_", "COPILOT_", "GEMINI_", "KILO_", "OMP_", "OPENCLAW_", "OPENCODE_", "PI_", "QWEN_"),
+    *("ANTHROPIC_", "GOOGLE_", "OPENAI_", "ENABLE_TOOL_SEARCH", "XDG_", "INSPECTOR_", "TEXTUAL_THEME"),
+)
 
 
 @pytest.fixture(autouse=True)

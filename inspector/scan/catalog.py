@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from inspector.logs import Stream
 from inspector.logs.base import Problem
-from inspector.logs.containers import COMPRESSED, main_file
+from inspector.logs.containers import COMPRESSED, database_version, main_file
 from inspector.scan.contents import Contents, StreamState, contents_of
 from inspector.scan.file_tree import FileTree, Stamp
 from inspector.scan.grouping import Streams, group
@@ -17,10 +17,6 @@ from inspector.scan.time_share import TimeShare
 
 # An agent may write to its database without pause. Listing its sessions then takes at most this share of the time.
 _LISTING_SHARE = 0.03
-
-
-def database_version(path: str) -> Hashable:
-    return [os.stat(each).st_mtime_ns for each in (path, f"{path}-wal") if os.access(each, os.F_OK)].__repr__()  # noqa: PTH116
 
 
 class _Database(NamedTuple):

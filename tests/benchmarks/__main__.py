@@ -1,51 +1,61 @@
-"""Time inspector on inputs generated here, and set each figure beside its target. See docs/speed.md."""
+"""Time inspector on inputs generated here, and print the tables of docs/speed.md."""
 
 import argparse
+import re
+import sys
+import time
+from pathlib import Path
 
-from tests.benchmarks import commands, proxy, screen
-from tests.benchmarks.figure import HEADING, Figure
-from tests.benchmarks.library import library
+from tests.benchmarks import commands, growing, library, proxy, screen
+from tests.benchmarks.figure import Figure, table
 
-SCREEN = {
-    "first_frame_ratio": ("first frame, against a bare Textual app", "times", 2),
-    "newest_conversation_ms": ("  then the newest conversation", "ms", 1000),
-    "append_p95_ms": ("appended line to screen, p95", "ms", 100),
-    "key_100k_requests_p95_ms": ("key to frame, 100,000 requests, p95", "ms", 33),
-    "key_while_loading_p95_ms": ("  while loading", "ms", 33),
-    "key_5k_segments_p95_ms": ("  with 5,000 segments", "ms", 33),
-    "idle_cpu_percent": ("idle, watching 10,000 files", "% of a core", 1),
-}
-
-
-def on_screen(megabytes, rounds):
-    measured = screen.measure()
-    return [Figure(work, measured[name], unit, target) for name, (work, unit, target) in SCREEN.items()]
+PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
 
 
 def through_proxy(megabytes, rounds):
-    return [Figure("record, added to the first byte of 500 KB", proxy.measure()["added_ms"], "ms")]
+    yield Figure("Added to the first byte of the answer to a 500 KB request", proxy.measure()["added_ms"], "ms")
 
 
-# The groups that take peak memory come first, while this process is still small.
-GROUPS = {
-    "reports": commands.reports,
-    "shapes": commands.shapes,
-    "library": library,
-    "proxy": through_proxy,
-    "screen": on_screen,
+def on_screen(megabytes, rounds):
+    return [Figure(name, value, "") for name, value in screen.measure().items()]
+
+
+# Each part with its heading on the page, and the functions that measure it.
+PARTS = {
+    "reports": ("Reports", [commands.reports]),
+    "shapes": ("Harder shapes", [commands.shapes]),
+    "screen": ("The screen", [on_screen]),
+    "growing": ("Agents at work", [growing.growing]),
+    "library": ("The library", [library.library]),
+    "proxy": ("The proxy", [through_proxy]),
 }
+
+
+def write_to_page(heading, markdown):
+    """Replace the first table below a heading."""
+    before_table = rf"^(## {heading}\n(?:[^|].*\n|\n)*?)(?:\|.*\n)+"
+    page, count = re.subn(before_table, lambda found: found[1] + markdown, PAGE.read_text("utf-8"), count=1, flags=re.M)
+    assert count, f"{PAGE} has no table below {heading!r}"
+    PAGE.write_text(page, "utf-8")
 
 
 def main():
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=GROUPS, default=GROUPS, help="the groups to run (all)")
-    parser.add_argument("--megabytes", type=float, default=500, help="of each log; the targets are for 500")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each command that has a target (3)")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (all)")
+    parser.add_argument("--megabytes", type=float, default=500, help="of the large inputs (500)")
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each command in `reports` (3)")
+    parser.add_argument("--write", action="store_true", help="also put the tables into docs/speed.md")
     args = parser.parse_args()
-    print(HEADING)
-    for name, group in GROUPS.items():
-        for figure in group(args.megabytes, args.rounds) if name in args.only else ():
-            print(figure, flush=True)
+    if unknown := set(args.parts) - PARTS.keys():
+        parser.error(f"there is no part {', '.join(sorted(unknown))}; these are the parts: {', '.join(PARTS)}")
+    for name in args.parts or PARTS:
+        heading, measures = PARTS[name]
+        began = time.monotonic()
+        markdown = table([figure for measure in measures for figure in measure(args.megabytes, args.rounds)])
+        print(f"## {heading}\n\n{markdown}", flush=True)
+        print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
+        if args.write:
+            write_to_page(heading, markdown)
 
 
 main()

@@ -1,132 +1,61 @@
-"""`report` and `check` as whole processes, against a process that only decodes every line."""
-
-import os
-import shutil
-import subprocess
-import sys
-import tempfile
-import time
-from contextlib import contextmanager
-from pathlib import Path
-from typing import NamedTuple
+"""The commands as whole processes, against a process that only decodes every line."""
 
 from tests.benchmarks.figure import Figure
+from tests.benchmarks.processes import generated
 
-MOST_MEGABYTES = 150
-MOST_FOR_TEN_TIMES = 11
-YARDSTICK = """
-import gzip, pathlib, sys, orjson
-for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl*"):
-    for line in (gzip.open if path.suffix == ".gz" else open)(path, "rb"):
-        try:
-            orjson.loads(line)
-        except ValueError:
-            pass
-"""
-# Each with its share of the size asked for. At 500 MB, there are 50,000 side calls.
-HARD_SHAPES = {
-    "chat request log": 1,
-    "escaped": 1,
-    "many edits": 1,
-    "clock": 1,
-    "chat clock": 1,
-    "sliding window": 1,
-    "lone surrogates": 1,
-    "30 MB lines": 1,
-    "gzipped": 1,
-    "side calls": 0.081,
-    "one transcript": 1,
-    "subagents": 1,
+# Each input with its name in the table, and its share of the size asked for.
+SHAPES = {
+    "clock": ("A clock in every system prompt", 1),
+    "chat clock": ("The same, with an automatic cache", 1),
+    "sliding window": ("A sliding window in every request", 1),
+    "one transcript": ("One transcript file", 1),
+    "one conversation": ("One conversation, never compacted", 1),
+    "subagents": ("One session with a subagent file for each 200 KB", 1),
+    "chat request log": ("Chat Completions requests", 0.4),
+    "escaped": ("Spaces, sorted keys and `\\u` escapes", 0.4),
+    "many edits": ("An edit in 40% of requests", 0.4),
+    "lone surrogates": ("A lone surrogate on every line, which the yardstick gives up on", 0.2),
+    "30 MB lines": ("Lines of 30 MB", 1),
+    "gzipped": ("Gzipped, which the yardstick unpacks too", 0.4),
+    "side calls": ("Nothing but small side calls", 0.08),
 }
 
 
-class Run(NamedTuple):
-    seconds: float
-    megabytes: float
-    """Of the largest process."""
+def _in_yardsticks(work, run, yardstick, ten_times=None):
+    return Figure(work, run.seconds / yardstick, "yardsticks", run.seconds, run.megabytes, ten_times)
 
 
-class Bench:
-    """Gives the fastest of several runs, since whatever else a machine does only ever adds time."""
-
-    def __init__(self, folder, rounds):
-        self.logs, self._home, self._rounds = folder / "logs", folder / "home", rounds
-
-    def first(self, *arguments):
-        """A command with no index."""
-        return min(self._inspector(arguments, lambda: shutil.rmtree(self._home, True)) for _ in range(self._rounds))
-
-    def after_growth(self):
-        files = sorted(self.logs.rglob("*.jsonl"), key=lambda path: path.stat().st_size)
-
-        def grow():
-            with files[len(files) // 2].open("ab") as file:
-                file.write(b'{"type":"mode","mode":"normal"}\n')
-
-        return min(self._inspector(["report"], grow) for _ in range(self._rounds))
-
-    def yardstick(self):
-        return min(self._run("-c", YARDSTICK) for _ in range(self._rounds)).seconds
-
-    def _inspector(self, arguments, prepare):
-        prepare()
-        return self._run("-m", "inspector", *arguments)
-
-    def _run(self, *arguments):
-        command, environment = [sys.executable, *arguments, self.logs], {"HOME": str(self._home), "LANG": "C.UTF-8"}
-        started = time.perf_counter()
-        with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
-            _, status, used = os.wait4(process.pid, 0)
-        # `check` fails on these logs, as it should.
-        assert os.waitstatus_to_exitcode(status) == ("check" in arguments), command
-        return Run(time.perf_counter() - started, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
-
-
-@contextmanager
-def generated(shape, megabytes, rounds):
-    with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), rounds)
-        # In another process, because a child's peak memory starts from its parent's.
-        subprocess.run([sys.executable, "-m", "tests.benchmarks.inputs", shape, str(megabytes), bench.logs], check=True)
-        yield bench
-
-
-def _against(yardstick, work, run, target=None, most_megabytes=None):
-    return Figure(work, run.seconds / yardstick, "yardsticks", target, *run, most_megabytes)
-
-
-def _growth(shape, megabytes, rounds, whole):
+def _ten_times(shape, megabytes, rounds, whole, *command):
     with generated(shape, megabytes / 10, rounds) as bench:
-        ratio = whole.seconds / bench.first("report").seconds
-    return Figure("  against a tenth of the input", ratio, "times", MOST_FOR_TEN_TIMES)
+        return whole.seconds / bench.first(*command).seconds
 
 
-def _ordinary(shape, target, megabytes, rounds):
-    with generated(shape, megabytes, rounds) as bench:
-        yardstick, first = bench.yardstick(), bench.first("report")
-        yield _against(yardstick, f"report, {shape}", first, target, MOST_MEGABYTES)
-        if shape == "transcripts":
-            yield _against(yardstick, "  again, one file having grown", bench.after_growth(), 0.4)
-        rows = bench.first("report", "--json")
-        yield Figure("  with --json", rows.seconds / first.seconds, "times", 1.5, *rows)
-        if shape == "request log":
-            yield _against(yardstick, "  check", bench.first("check"))
-    yield _growth(shape, megabytes, rounds, first)
-
-
-def _hard(shape, megabytes, rounds):
-    with generated(shape, megabytes, rounds) as bench:
-        first = bench.first("report")
-        yield _against(bench.yardstick(), f"report, {shape}", first)
-    yield _growth(shape, megabytes, rounds, first)
+def _first_run(work, bench, yardstick, shape, megabytes, *command):
+    run = bench.first(*command)
+    return _in_yardsticks(work, run, yardstick, _ten_times(shape, megabytes, 1, run, *command))
 
 
 def reports(megabytes, rounds):
-    yield from _ordinary("request log", 1.0, megabytes, rounds)
-    yield from _ordinary("transcripts", 1.6, megabytes, rounds)
-    yield from _hard("one conversation", megabytes, 1)
+    with generated("transcripts", megabytes, rounds) as bench:
+        yardstick = bench.yardstick()
+        yield _first_run("`report`, transcripts, first time", bench, yardstick, "transcripts", megabytes, "report")
+        yield _in_yardsticks("Again, one file having grown", bench.after(bench.grow_one_file, "report"), yardstick)
+        by_day = bench.after(bench.grow_one_file, "report", "--by", "day")
+        yield _in_yardsticks("Again, with `--by day`", by_day, yardstick)
+        yield _in_yardsticks("`report --by source`, first time", bench.first("report", "--by", "source"), yardstick)
+        by_source = bench.after(bench.grow_one_file, "report", "--by", "source")
+        yield _in_yardsticks("Again, one file having grown", by_source, yardstick)
+        yield _in_yardsticks("`report --json`, transcripts", bench.first("report", "--json"), yardstick)
+        yield _first_run("`simulate`, the default sweep", bench, yardstick, "transcripts", megabytes, "simulate")
+    with generated("request log", megabytes, rounds) as bench:
+        yardstick = bench.yardstick()
+        yield _first_run("`report`, request log", bench, yardstick, "request log", megabytes, "report")
+        yield _in_yardsticks("`report --json`, request log", bench.first("report", "--json"), yardstick)
+        yield _in_yardsticks("`check`, request log", bench.first("check"), yardstick)
 
 
 def shapes(megabytes, rounds):
-    for shape, share in HARD_SHAPES.items():
-        yield from _hard(shape, megabytes * share, 1)
+    for shape, (work, share) in SHAPES.items():
+        size = megabytes * share
+        with generated(shape, size) as bench:
+            yield _first_run(f"{work}, {size:.0f} MB", bench, bench.yardstick(), shape, size, "report")

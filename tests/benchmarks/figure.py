@@ -1,24 +1,39 @@
-"""One row of the benchmark's table."""
+"""One measurement, and a Markdown table of several."""
 
 from typing import NamedTuple
-
-HEADING = f"{'work':<46}{'figure':>10} {'':<11}{'seconds':>8}{'peak MB':>9}  target"
 
 
 class Figure(NamedTuple):
     work: str
     value: float
     unit: str
-    target: float | None = None
     seconds: float | None = None
     megabytes: float | None = None
-    most_megabytes: float | None = None
+    """The peak memory of the largest process."""
+    ten_times: float | None = None
+    """How many times longer it takes than on a tenth of the input."""
 
-    def __str__(self):
-        limits = [(self.value, self.target, ""), (self.megabytes, self.most_megabytes, " MB")]
-        targets = [f"{most:g}{unit} {'met' if got <= most else 'MISSED'}" for got, most, unit in limits if most]
-        seconds = "" if self.seconds is None else f"{self.seconds:.2f}"
-        memory = "" if self.megabytes is None else f"{self.megabytes:.0f}"
-        return (
-            f"{self.work:<46}{self.value:>10.2f} {self.unit:<11}{seconds:>8}{memory:>9}  {', '.join(targets)}".rstrip()
-        )
+
+def _number(value):
+    """To two or three significant digits, as more would be noise."""
+    return f"{value:,.0f}" if value >= 20 else f"{value:.1f}" if value >= 2 else f"{value:.2f}"
+
+
+def _cells(figure):
+    space = "" if figure.unit.startswith("%") else " "
+    return {
+        "Work": figure.work,
+        "Measured": f"{_number(figure.value)}{space}{figure.unit}",
+        "Seconds": figure.seconds and _number(figure.seconds),
+        "Memory": figure.megabytes and f"{figure.megabytes:,.0f} MB",
+        "Ten times": figure.ten_times and f"{figure.ten_times:.1f}",
+    }
+
+
+def table(figures):
+    """A column that no figure fills is left out."""
+    rows = list(map(_cells, figures))
+    columns = [name for name in rows[0] if any(row[name] for row in rows)]
+    lines = [f"| {' | '.join(columns)} |", "|---" * len(columns) + "|"]
+    lines += [f"| {' | '.join(row[name] or '' for name in columns)} |" for row in rows]
+    return "\n".join(lines) + "\n"

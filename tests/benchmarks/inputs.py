@@ -1,9 +1,7 @@
 """The table of inputs, and writing one to a given size."""
 
 import gzip
-import sys
 from functools import partial
-from pathlib import Path
 
 from tests.benchmarks import request_logs, transcripts
 from tests.benchmarks.text import Text
@@ -55,7 +53,3 @@ SHAPES = {
 def write(shape, megabytes, folder, seed=1):
     writer, generator = SHAPES[shape]
     writer(generator, Text(seed), megabytes * 1e6, folder)
-
-
-if __name__ == "__main__":
-    write(sys.argv[1], float(sys.argv[2]), Path(sys.argv[3]))
