@@ -4,12 +4,9 @@ import json
 
 from inspector.cli.render.report import print_report
 from inspector.logs.log import Log
-from inspector.logs.registry import NotALog, identify
+from inspector.logs.registry import NotALog, streams_in
 from inspector.logs.text_loader import load_text
-from inspector.tracker.reports.chain_rows import boundary_label, chain_rows, folded
-from inspector.tracker.reports.gate import violations
-from inspector.tracker.reports.json_row import row
-from inspector.tracker.reports.summary import Summariser
+from inspector.tracker.reports import Summariser, boundary_label, chain_rows, folded, row, violations
 
 ODD_VALUES = [
     *(None, True, False, 0, 1, -1, 0.5, 404, 10**11, 2**64, 10**400, 1e308, -1e308, float("nan")),
@@ -58,7 +55,7 @@ def mutated(rng, lines):
 def exercised(path):
     """The rows. Unlike a command, this lets any exception through."""
     try:
-        log = Log([identify(str(path))])
+        log = Log(streams_in(str(path)))
     except NotALog:
         return []
     summariser, rows = Summariser(log.tracker), []

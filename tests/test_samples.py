@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.logs.log import Log
-from inspector.logs.registry import identify
+from inspector.logs.registry import streams_in
 from inspector.tui.demo.playback import samples_folder
 from tests.make_samples import STORIES, sample
 
@@ -21,7 +21,7 @@ SHOWS = {
 
 
 def verdicts_of(name):
-    log = Log([identify(str(samples_folder() / f"{name}.jsonl"))])
+    log = Log(streams_in(str(samples_folder() / f"{name}.jsonl")))
     verdicts = list(log.read(final=True))
     assert not log.problems
     return verdicts

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from inspector.logs.base import path_setting
 from inspector.logs.registry import FORMATS
 
 _EXTENDED = "\\\\?\\"
@@ -20,22 +19,7 @@ def recordings_folder() -> Path:
 
 def default_folders() -> list[Path]:
     """Every folder that a supported agent may write to, whether or not it exists yet."""
-    home = Path.home()
-    claude, codex = path_setting("CLAUDE_CONFIG_DIR"), path_setting("CODEX_HOME") or home / ".codex"
-    config = path_setting("XDG_CONFIG_HOME") or home / ".config"
-    folders = [each / "projects" for each in ([claude] if claude else [home / ".claude", config / "claude"])]
-    folders += [codex / "sessions", codex / "archived_sessions"]
-
-    pi = path_setting("PI_CODING_AGENT_DIR") or home / ".pi" / "agent"
-    folders.append(path_setting("PI_CODING_AGENT_SESSION_DIR") or pi / "sessions")
-
-    omp = home / (os.environ.get("PI_CONFIG_DIR") or ".omp")
-    folders += [omp / "agent" / "sessions", *sorted(omp.glob("profiles/*/agent/sessions"))]
-    if profile := os.environ.get("OMP_PROFILE") or os.environ.get("PI_PROFILE"):
-        folders.append(omp / "profiles" / profile / "agent" / "sessions")
-    if data := path_setting("XDG_DATA_HOME"):
-        folders.append(data / "omp" / "sessions")
-    folders += [folder for each in FORMATS.values() for folder in each.folders()]
+    folders = [folder for each in FORMATS.values() for folder in each.folders()]
     return list(dict.fromkeys([*folders, recordings_folder()]))
 
 

@@ -4,11 +4,11 @@ import time
 from bisect import insort
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from heapq import merge
 from pathlib import Path
 
-from inspector.logs.base import HoldsBack, KnowsSessions, Problem, read_repairing
+from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem, read_repairing
 from inspector.logs.containers import BAD_RECORD, UNREADABLE, Cursor, why_bad, why_unreadable
+from inspector.logs.merge import by_time, in_turn
 from inspector.logs.registry import FORMATS, Stream
 from inspector.logs.text_loader import load_text
 from inspector.tracker.cache import RuleBook
@@ -80,8 +80,9 @@ class Log:
         streams = [self._requests_in(stream, final, on_read) for stream in self.streams]
         if len(streams) == 1:
             return streams[0]
-        # A stream may build on one before it, so they are read in turn, and then take effect in order of time.
-        return merge(*[list(stream) for stream in streams], key=lambda request: request.time or 0)
+        if FORMATS[self.streams[0].format].rotates:
+            return in_turn(streams)
+        return by_time(streams, [stream.header.start for stream in self.streams])
 
     def _requests_in(self, stream: Stream, final: bool, on_read: OnRead) -> Iterator[Request]:
         for batch, size in self._batches(stream.id, final):
@@ -90,6 +91,8 @@ class Log:
             yield from batch
         if self._holder is not None:
             yield from self._holder.finish(stream.id, final or _is_settled(stream))
+        if final and isinstance(self._reader, Closes):
+            self._reader.close(stream.id)
 
     def _batches(self, stream_id: str, final: bool) -> Iterator[tuple[list[Request], int]]:
         """Runs of requests, each with the bytes that it was read from."""

@@ -1,10 +1,13 @@
 """Files that are no log, though they may have been meant as one."""
 
 import re
+from pathlib import Path
 
-from inspector.logs.containers import BUFFER, UNREADABLE, open_log, records_of
+from inspector.logs.base import rotation_of
+from inspector.logs.containers import BUFFER, COMPRESSED, HEAD_BYTES, UNREADABLE, Document, open_log, records_of
+from inspector.logs.registry import FORMATS
 
-_JSON_NAME = re.compile(r"\.(jsonl?|ndjson)(\.gz|\.zst)?$", re.IGNORECASE)
+_JSON_NAME = re.compile(rf"\.(jsonl?|ndjson)({'|'.join(COMPRESSED)})?$", re.IGNORECASE)
 _REQUEST_FIELD = re.compile(rb'"(messages|input|contents|message|payload)\\?"\s*:')
 _CALL_FIELD = re.compile(rb'"(request|model|sessionId)\\?"\s*:')
 
@@ -19,6 +22,8 @@ def looks_like_a_log(path: str) -> bool:
             opening = file.read(2 * BUFFER).lstrip()
     except UNREADABLE:
         return True
+    if _is_known_document(path, opening[:HEAD_BYTES]) or (not opening and _was_just_rotated(path)):
+        return False
     if name[1].lower() != "json" and _is_garbled(opening.partition(b"\n")[0]):
         return True
     # Without its NUL bytes, UTF-16 reads as ASCII.
@@ -29,3 +34,14 @@ def looks_like_a_log(path: str) -> bool:
 def _is_garbled(line: bytes) -> bool:
     is_cut_here = len(line) > BUFFER
     return not line.startswith(b"{") if is_cut_here else not records_of(line)
+
+
+def _is_known_document(path: str, head: bytes) -> bool:
+    """It was read and holds no model call, as a cassette of calls to another service does."""
+    containers = (container for each in FORMATS.values() for container in each.containers)
+    return any(isinstance(container, Document) and container.parts(path, head) for container in containers)
+
+
+def _was_just_rotated(path: str) -> bool:
+    others = (str(other) for other in Path(path).parent.iterdir() if str(other) != path)
+    return any(path in rotation_of(other).names for other in others)

@@ -13,10 +13,11 @@ from inspector.logs.containers import (
     Container,
     NotALog,
     Part,
+    Refused,
     open_log,
     why_unreadable,
 )
-from inspector.logs.traces import request_log
+from inspector.logs.traces import ai_sdk, cassette, claude_tap, claude_trace, har, litellm, otlp, request_log
 
 # Among formats with one container, the first that recognises a record reads the stream.
 _TABLE = (
@@ -30,6 +31,13 @@ _TABLE = (
     copilot_cli.FORMAT,
     qwen_code.FORMAT,
     cline.FORMAT,
+    cassette.FORMAT,
+    har.FORMAT,
+    ai_sdk.FORMAT,
+    otlp.FORMAT,
+    litellm.FORMAT,
+    claude_tap.FORMAT,
+    claude_trace.FORMAT,
     request_log.FORMAT,
 )
 FORMATS = {each.name: each for each in _TABLE}
@@ -91,7 +99,7 @@ def streams_in(path: str) -> list[Stream]:
                     return streams
     except UNREADABLE as error:
         raise OSError(why_unreadable(error)) from error
-    raise reasons[0]
+    raise next((reason for reason in reasons if isinstance(reason, Refused)), reasons[0])
 
 
 def identify(path: str) -> Stream:

@@ -14,9 +14,9 @@ from inspector.logs.containers import jsonl
 from inspector.logs.containers.files import zstd
 from inspector.logs.containers.repair import NESTING_LIMIT
 from inspector.logs.log import Log
-from inspector.logs.registry import NotALog, identify
+from inspector.logs.registry import NotALog, streams_in
 from inspector.logs.text_loader import load_text
-from inspector.tracker.reports.json_row import row
+from inspector.tracker.reports import row
 from tests.every_format import SAMPLES, each_field, each_record, records, written
 from tests.mutations import exercised, mutated
 from tests.watch.logs import run
@@ -34,7 +34,7 @@ def read(tmp_path):
     def read(data, name="log.jsonl", without=PLACE):
         """The rows, and each problem's line and reason."""
         (tmp_path / name).write_bytes(data)
-        log = Log([identify(str(tmp_path / name))])
+        log = Log(streams_in(str(tmp_path / name)))
         rows = [row(verdict) | dict.fromkeys(without) for verdict in log.read(final=True)]
         return rows, [problem[1:] for problem in log.problems]
 
@@ -116,7 +116,7 @@ def test_any_name_of_file_and_folder(capsys, tmp_path, read, sample, name):
 def test_compressed(tmp_path, read, sample, suffix, pack):
     name = "log.jsonl" + suffix
     assert read(pack(sample), name) == read(sample)
-    *_, last = Log([identify(str(tmp_path / name))]).read()
+    *_, last = Log(streams_in(str(tmp_path / name))).read()
     assert load_text(last.served.tip.segment)
 
 
@@ -208,7 +208,7 @@ def test_any_chunks_give_the_same_verdicts_though_the_files_time_stands_still(tm
     rng, data = random.Random(0), with_line(sample, 3, b"oops").replace(b"\n", b"\r\n")
     whole, seen = read(data, without=())[0], []
     (path := tmp_path / "log.jsonl").write_bytes(data[: (start := data.index(b"oops"))])
-    growing = Log([identify(str(path))])
+    growing = Log(streams_in(str(path)))
     with path.open("ab", 0) as file:
         while start < len(data):
             start += file.write(data[start : start + rng.choice([1, 2, 900, 9000, data.index(b"\n", start) - start])])
@@ -220,9 +220,9 @@ def test_any_chunks_give_the_same_verdicts_though_the_files_time_stands_still(tm
 
 def test_a_file_is_not_opened_again_until_it_changes_even_if_damaged(tmp_path, monkeypatch, sample):
     (path := tmp_path / "log.jsonl").write_bytes(sample + b"oops\n{")
-    log = Log([identify(str(path))])
+    log = Log(streams_in(str(path)))
     assert list(log.read())
-    monkeypatch.setattr(jsonl, "open_log", None)
+    monkeypatch.setattr(jsonl, "runs_of_lines", None)
     assert (log.outdated(), list(log.read()), log.problem_count) == (False, [], 1)
 
 

@@ -2,6 +2,7 @@
 
 from inspector.logs.base.api import (
     UUID,
+    Closes,
     Format,
     Header,
     HoldsBack,
@@ -14,9 +15,11 @@ from inspector.logs.base.api import (
     path_setting,
     read_repairing,
 )
+from inspector.logs.base.rotation import rotated_header, rotation_of
 
 __all__ = [
     "UUID",
+    "Closes",
     "Format",
     "Header",
     "HoldsBack",
@@ -28,4 +31,6 @@ __all__ = [
     "Shows",
     "path_setting",
     "read_repairing",
+    "rotated_header",
+    "rotation_of",
 ]

@@ -26,6 +26,8 @@ class Header(Struct, frozen=True):
     """Within a log, a stream sorts after those that it builds on."""
     project: str = ""
     subagent: bool = False
+    start: float = 0.0
+    """If known, a time by which the streams before it hold all that it builds on, and it has made no call yet."""
     provisional: bool = False
     """Its names depend on the files beside it, so it is recognised again when those change."""
 
@@ -50,6 +52,14 @@ class HoldsBack(Protocol):
 
     def finish(self, stream_id: str, settled: bool) -> Iterable[Request]:
         """What is held of a stream that has no more records for now. `settled` means that no more is expected."""
+
+
+@runtime_checkable
+class Closes(Protocol):
+    """A reader that can free what it holds of one stream."""
+
+    def close(self, stream_id: str) -> None:
+        """The stream has been read to its end, and will not be read again."""
 
 
 @runtime_checkable
@@ -96,6 +106,8 @@ class Format(NamedTuple):
     containers: tuple[Container, ...] = (JSON_LINES,)
     folders: Callable[[], Iterable[Path]] = tuple
     """The folders or files that it is written to by default, whether or not they exist yet."""
+    rotates: bool = False
+    """A log's streams are the pieces of one file that was rotated, so they are read one after another."""
     proxy_hints: tuple[ProxyHint, ...] = ()
     shows: Shows = Shows.HISTORY
 

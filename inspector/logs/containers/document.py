@@ -10,12 +10,14 @@ from typing import Any
 from xxhash import xxh3_64_intdigest
 
 from inspector.logs.containers.api import NotALog, Part, Refused, Report, StoredRecord
-from inspector.logs.containers.files import BUFFER, FileReplaced, FileState, open_log
+from inspector.logs.containers.files import BUFFER, COMPRESSED, FileReplaced, FileState, open_log
 from inspector.logs.containers.jsonl_opening import OPENING_BYTES
 from inspector.logs.containers.lines import records_of
-from inspector.logs.containers.repair import why_bad
+from inspector.logs.containers.repair import DamagedRecord, why_bad
 
-# Longer than any match of `holds`, so that none is missed between two pieces of a file.
+# Node.js, which writes most large documents, cannot make a longer string.
+DOCUMENT_LIMIT = 512 * 2**20
+# Longer than any word in `holds`, so that none is missed between two pieces of a file.
 _OVERLAP = 256
 _DAMAGE = (ValueError, RecursionError)
 
@@ -31,8 +33,8 @@ class Document(ABC):
     """The names that lead from the top of the document to its records."""
     opening: bytes
     """A pattern that is found in the head of every such file. No other file is parsed."""
-    holds: bytes = b""
-    """A pattern that is found in every record of interest. A file without it is not parsed either."""
+    holds: tuple[bytes, ...] = (b"",)
+    """Every record of interest has one of these words. A file without any is not parsed either."""
 
     @abstractmethod
     def elements(self, path: str, state: FileState) -> Iterator[tuple[bytes, int]]:
@@ -50,12 +52,31 @@ class Document(ABC):
         except _DAMAGE:
             return None
 
+    @staticmethod
+    def checked_size(path: str, state: FileState) -> int:
+        """Its size when unpacked. Raises `DamagedRecord` past the limit."""
+        size = state.size
+        if path.endswith(COMPRESSED):
+            with open_log(path, state=state) as file:
+                size = file.seek(DOCUMENT_LIMIT + 1)
+        if size > DOCUMENT_LIMIT:
+            raise DamagedRecord(f"it is one document of more than {DOCUMENT_LIMIT >> 20} MiB")
+        return size
+
+    def _is_of_interest(self, path: str) -> bool:
+        with open_log(path) as file:
+            piece = b""
+            while more := file.read(BUFFER):
+                piece = piece[-_OVERLAP:] + more
+                if any(word in piece for word in self.holds):
+                    return True
+        return False
+
     def _opening_records(self, path: str) -> Iterator[dict[str, Any]]:
-        holds = re.compile(self.holds)
         decoded_bytes = 0
         try:
-            for data, _ in self.elements(path, FileState.of(path)) if _is_found(holds, path) else ():
-                if holds.search(data):
+            for data, _ in self.elements(path, FileState.of(path)) if self._is_of_interest(path) else ():
+                if any(word in data for word in self.holds):
                     yield from records_of(data)
                     decoded_bytes += len(data)
                 if decoded_bytes > OPENING_BYTES:
@@ -106,13 +127,3 @@ class DocumentCursor:
             return
         if index == len(self._hashes):
             self._read = now
-
-
-def _is_found(pattern: re.Pattern[bytes], path: str) -> bool:
-    with open_log(path) as file:
-        piece = b""
-        while more := file.read(BUFFER):
-            piece = piece[-_OVERLAP:] + more
-            if pattern.search(piece):
-                return True
-    return False

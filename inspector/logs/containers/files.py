@@ -3,20 +3,27 @@
 # Paths are strings here, since building a `Path` costs more than the system call that it is for.
 # ruff: noqa: PTH116, PTH123
 
-import gzip
 import io
 import os
 import sys
 import zlib
-from typing import IO, Any, NamedTuple, cast
+from importlib import import_module
+from typing import Any, NamedTuple, cast
 
 if sys.version_info >= (3, 14):
-    from compression import zstd
+    from compression import zstd as zstd
 else:
-    from backports import zstd
+    from backports import zstd as zstd
 
-COMPRESSED = (".gz", ".zst")
-UNREADABLE = (OSError, EOFError, zlib.error, zstd.ZstdError)
+try:
+    from lzma import LZMAError
+except ImportError:  # Python is often built without it.
+    LZMAError = OSError  # type: ignore[assignment, misc]
+
+# The module that unpacks each suffix.
+_UNPACKERS = {".gz": "gzip", ".zst": zstd.__name__, ".bz2": "bz2", ".xz": "lzma"}
+COMPRESSED = tuple(_UNPACKERS)
+UNREADABLE = (OSError, EOFError, zlib.error, zstd.ZstdError, LZMAError)
 BUFFER = 2**20
 _SMALL_BUFFER = 2**16
 _SQLITE_COMPANIONS = ("-wal", "-shm", "-journal")
@@ -73,14 +80,16 @@ class _UnheldFile(io.RawIOBase):
         return count
 
 
-def open_log(path: str, buffer: int = _SMALL_BUFFER, state: FileState | None = None) -> IO[bytes]:
+def open_log(path: str, buffer: int = _SMALL_BUFFER, state: FileState | None = None) -> io.BufferedIOBase:
     """The file as it is now, or as it was in `state`."""
     file = io.BufferedReader(_UnheldFile(path, state or FileState.of(path)), buffer)
-    if path.endswith(".gz"):
-        return cast(IO[bytes], gzip.open(file))
-    if path.endswith(".zst"):
-        return cast(IO[bytes], zstd.open(file))
-    return file
+    if not path.endswith(COMPRESSED):
+        return file
+    suffix = path[path.rindex(".") :]
+    try:
+        return cast(io.BufferedIOBase, import_module(_UNPACKERS[suffix]).open(file))
+    except ImportError as error:
+        raise OSError(f"this build of Python cannot unpack {suffix} files") from error
 
 
 def why_unreadable(error: Exception) -> str:

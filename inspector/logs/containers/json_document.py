@@ -9,12 +9,9 @@ from msgspec import Raw
 from msgspec.json import Decoder, encode
 
 from inspector.logs.containers.document import Document
-from inspector.logs.containers.files import BUFFER, COMPRESSED, FileState, open_log
+from inspector.logs.containers.files import BUFFER, FileState, open_log
 from inspector.logs.containers.repair import DamagedRecord, decode_repairing
 
-# It is held whole while it is read. Node.js, which writes most such files, cannot make a longer string.
-DOCUMENT_LIMIT = 512 * 2**20
-_TOO_LARGE = f"it is a JSON document of more than {DOCUMENT_LIMIT >> 20} MiB"
 # Enough of a record's start to tell it from the commas and spaces before it.
 _START_BYTES = 64
 
@@ -24,13 +21,13 @@ _elements = Decoder(list[Raw] | None).decode
 
 @dataclass(frozen=True)
 class JsonDocument(Document):
-    """The document is split without being decoded."""
+    """The document is held whole while it is read, and split without being decoded."""
 
     fields: tuple[str, ...] = ()
     """Top-level fields that are given first, together, as a record of their own."""
 
     def elements(self, path: str, state: FileState) -> Iterator[tuple[bytes, int]]:
-        data = _read_whole(path, state)
+        data = _read_whole(path, state, self.checked_size(path, state))
         if not data[-BUFFER:].rstrip().endswith(b"}"):
             raise DamagedRecord("it is cut short")
         data, top, elements = decode_repairing(self._split, data)
@@ -57,17 +54,8 @@ class JsonDocument(Document):
             raise DamagedRecord(f"its {'.'.join(self.array)} is not an array") from error
 
 
-def _read_whole(path: str, state: FileState) -> bytes:
-    size = _unpacked_size(path, state) if path.endswith(COMPRESSED) else state.size
-    if size > DOCUMENT_LIMIT:
-        raise DamagedRecord(_TOO_LARGE)
+def _read_whole(path: str, state: FileState, size: int) -> bytes:
     with open_log(path, state=state) as file:
         if file.read(len(codecs.BOM_UTF8)) != codecs.BOM_UTF8:
             file.seek(0)
         return file.read(size)
-
-
-def _unpacked_size(path: str, state: FileState) -> int:
-    """It is counted only to just past the limit."""
-    with open_log(path, state=state) as file:
-        return file.seek(DOCUMENT_LIMIT + 1)

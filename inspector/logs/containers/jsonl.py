@@ -1,15 +1,14 @@
 """JSON Lines: a record a line, in a file that is only ever appended to."""
 
-from collections.abc import Iterator
-from io import DEFAULT_BUFFER_SIZE
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain, count
+from operator import itemgetter
 
 from inspector.logs.containers.api import Part, Report, StoredRecord
 from inspector.logs.containers.files import COMPRESSED, FileReplaced, FileState, open_log
 from inspector.logs.containers.jsonl_opening import opening_records
-from inspector.logs.containers.lines import LINE_LIMIT, LONG_LINE, NEWLINE, TOO_LONG, LineMeasure, records_of
+from inspector.logs.containers.lines import LINE_LIMIT, NEWLINE, TOO_LONG, records_of, runs_of_lines
 
-# A line that straddles two reads is copied twice, and a request log's lines run to hundreds of KB.
-_READ_AHEAD = 4 * 2**20
 # Enough of the last line to hold its ids and times, by which a rewritten file is told from one that grew.
 _TAIL_KEPT = 2**16
 
@@ -60,6 +59,15 @@ class LineCursor:
             return file.read(len(self._tail)) != self._tail
 
     def records(self, final: bool, report: Report) -> Iterator[StoredRecord]:
+        # Lines are numbered a run at a time, so that no code of ours runs for each.
+        return chain.from_iterable(self._runs(final, report))
+
+    def _rewind(self) -> None:
+        self._offset = 0
+        self._number = 1
+        self._tail = b""
+
+    def _runs(self, final: bool, report: Report) -> Iterator[Iterable[StoredRecord]]:
         now = FileState.of(self._path)
         if self._offset and self._seen is not None and now.inode != self._seen.inode:
             if not self._rewrites:
@@ -67,50 +75,45 @@ class LineCursor:
             self._rewind()
         if now != self._seen or not self._is_at_end:
             self._seen = now
+            self._is_at_end = self._has_half_line = False
             try:
-                yield from self._new_lines(now, report)
+                yield from self._new_runs(now, report)
+                self._is_at_end = True
             except FileReplaced:
                 if final:
                     raise
         if final and self._has_half_line:
             report(self._number, "it is cut short")
 
-    def _rewind(self) -> None:
-        self._offset = 0
-        self._number = 1
-        self._tail = b""
+    def _new_runs(self, state: FileState, report: Report) -> Iterator[Iterable[StoredRecord]]:
+        for lines, skipped_bytes in runs_of_lines(self._path, state, self._offset):
+            if lines and lines[-1][-1] != NEWLINE and not _is_whole(lines[-1]):
+                self._has_half_line = not lines.pop().isspace()
+            if lines:
+                yield self._numbered(lines, report)
+            if skipped_bytes:
+                report(self._number, f"it is {TOO_LONG}")
+                self._offset += skipped_bytes
+                self._number += 1
+                self._tail = b""
 
-    def _new_lines(self, state: FileState, report: Report) -> Iterator[StoredRecord]:
-        self._is_at_end = self._has_half_line = False
-        unread = max(state.size - self._offset, DEFAULT_BUFFER_SIZE)
-        measure = LineMeasure(self._path, state)
-        with open_log(self._path, min(unread, _READ_AHEAD), state) as file:
-            file.seek(self._offset)
-            while line := file.readline(LONG_LINE):
-                number, offset = self._number, self._offset
-                if len(line) == LONG_LINE and line[-1] != NEWLINE:
-                    rest = measure.rest_of_line(offset + LONG_LINE)
-                    if LONG_LINE + rest > LINE_LIMIT:
-                        self._offset = file.seek(offset + LONG_LINE + rest)
-                        self._number += 1
-                        self._tail = b""
-                        report(number, f"it is {TOO_LONG}")
-                        continue
-                    line += file.read(rest)
-                if line[-1] == NEWLINE:
-                    self._number = number + 1
-                elif not _is_whole(line):
-                    self._has_half_line = not line.isspace()
-                    break
-                self._offset = offset + len(line)
-                self._tail = line
-                if line[0] == 0:
-                    report(number, "it opens with a run of NUL bytes")
-                    if not records_of(line):
-                        continue
-                yield line, number, offset
-        self._tail = self._tail[-_TAIL_KEPT:]
-        self._is_at_end = True
+    def _numbered(self, lines: list[bytes], report: Report) -> Iterable[StoredRecord]:
+        offsets = list(accumulate(map(len, lines), initial=self._offset))
+        records = zip(lines, count(self._number), offsets, strict=False)
+        self._offset = offsets[-1]
+        self._number += len(lines) if lines[-1][-1] == NEWLINE else len(lines) - 1
+        self._tail = lines[-1][-_TAIL_KEPT:]
+        first_bytes = map(itemgetter(0), lines)
+        return _reporting_nul_bytes(records, report) if 0 in first_bytes else records
+
+
+def _reporting_nul_bytes(records: Iterable[StoredRecord], report: Report) -> Iterator[StoredRecord]:
+    """A crash leaves them in the place of what was being written. The next record may follow on the same line."""
+    for line, number, offset in records:
+        if line[0] == 0:
+            report(number, "it opens with a run of NUL bytes")
+        if line[0] != 0 or records_of(line):
+            yield line, number, offset
 
 
 def _is_whole(last_line: bytes) -> bool:

@@ -33,7 +33,8 @@ _OUTLINE_DEPTH = 4
 # What a log turns into when it is saved in another way, by its first bytes.
 _OTHER_FORMS = {
     rb"\xff\xfe|\xfe\xff|\0?{\0": "it is UTF-16; save it as UTF-8",
-    rb"\x1f\x8b|\x28\xb5\x2f\xfd": "it is compressed; end its name in .gz or .zst to match",
+    rb"\x1f\x8b|\x28\xb5\x2f\xfd|BZh\d1AY|\xfd7zXZ": "it is compressed; end its name in .gz, .zst, .bz2 or .xz",
+    rb"SQLite format 3\0": "it is a SQLite database of no agent that is read",
     rb"\[\s*({|$)": "it is a JSON array, and not JSON Lines; convert it with jq -c '.[]' FILE",
     rb"{$": "it is pretty-printed, and not JSON Lines; convert it with jq -c . FILE",
 }

@@ -1,12 +1,13 @@
 """Mend JSON where only strict parsers object, and say what is wrong with the rest."""
 
 import json
-import math
 import re
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import msgspec
+
+from inspector.tracker.dialects import strict_json
 
 Value = TypeVar("Value")
 
@@ -40,8 +41,8 @@ def why_bad(error: Exception) -> str:
     return str(error) if isinstance(error, ValueError) else "a field is missing or has the wrong type"
 
 
-def repaired(data: bytes) -> list[bytes]:
-    """The objects in text that msgspec refused, as strict JSON.
+def repaired(data: bytes, openers: str = "{") -> list[bytes]:
+    """The values in text that msgspec refused, as strict JSON. Each has to begin with one of `openers`.
 
     JavaScript and Python write lone surrogates and NaN, editors add a byte order mark, and a crash leaves NUL bytes
     or two records on one line.
@@ -50,20 +51,20 @@ def repaired(data: bytes) -> list[bytes]:
     mended = _LONE_SURROGATE.sub(_replacement, data)
     if mended != data and _is_strict(mended):
         return [mended]
-    return _parsed_leniently(data.decode())
+    return _parsed_leniently(data.decode(), openers)
 
 
 def decode_repairing(decode: Callable[[bytes], Value], data: bytes) -> Value:
-    """Decode one object, repairing it if need be."""
+    """Decode one value, repairing it if need be."""
     try:
         return decode(data)
     except msgspec.ValidationError:
         raise
     except NOT_STRICT:
-        objects = repaired(data)
-    if len(objects) != 1:
-        raise DamagedRecord("it is not one JSON object")
-    return decode(objects[0])
+        values = repaired(data, "{[")
+    if len(values) != 1:
+        raise DamagedRecord("it is not one JSON value")
+    return decode(values[0])
 
 
 def objects_in(data: bytes, decode: Callable[[bytes], Any] = msgspec.json.decode) -> list[Any]:
@@ -90,11 +91,11 @@ def _is_strict(data: bytes) -> bool:
     return True
 
 
-def _parsed_leniently(text: str) -> list[bytes]:
+def _parsed_leniently(text: str, openers: str) -> list[bytes]:
     objects = []
     end = 0
     while (start := _after_padding(text, end)) < len(text):
-        if text[start] != "{":
+        if text[start] not in openers:
             raise DamagedRecord(f"it is not JSON, or not an object, at column {start + 1}")
         try:
             value, end = _LENIENT.raw_decode(text, start)
@@ -102,9 +103,7 @@ def _parsed_leniently(text: str) -> list[bytes]:
             problem = error.msg.removesuffix(" at").lower()
             place = f"column {error.colno}" if "\n" not in text.rstrip() else f"line {error.lineno}"
             raise DamagedRecord(f"it is not JSON ({problem} at {place})") from error
-        # The way through UTF-16 turns each lone surrogate into U+FFFD.
-        wide = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass")
-        objects.append(wide.decode("utf-16", "replace").encode())
+        objects.append(strict_json(value))
     return objects
 
 
@@ -112,10 +111,5 @@ def _after_padding(text: str, start: int) -> int:
     return cast(re.Match[str], _PADDING.match(text, start)).end()
 
 
-def _finite(literal: str) -> float | None:
-    value = float(literal)
-    return value if math.isfinite(value) else None
-
-
 # The standard library's parser is the only one that takes NaN and lone surrogates.
-_LENIENT = json.JSONDecoder(parse_constant=lambda name: None, parse_float=_finite)
+_LENIENT = json.JSONDecoder()

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from inspector.logs.containers.api import Part, Refused, Report, StoredRecord
-from inspector.logs.containers.files import FileState, zstd  # type: ignore[attr-defined]
+from inspector.logs.containers.files import FileState, zstd
 from inspector.logs.containers.lines import LINE_LIMIT
 from inspector.logs.containers.repair import BAD_RECORD, DamagedRecord, why_bad
 from inspector.logs.containers.sqlite_access import Transaction, database_version, read_database

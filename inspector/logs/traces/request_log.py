@@ -1,44 +1,35 @@
-"""Logs that hold whole requests: our own format, bare bodies, claude-trace and claude-tap."""
+"""Request log format 1, which `inspector record` writes, and lines that are bare request bodies."""
 
-import re
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta, Struct
+from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from inspector.logs.base import Format, Record, Shows, times
-from inspector.tracker.dialects import Body, BodyParser, Exchange, assemble, assemble_events
-from inspector.tracker.prompt import DigestMemo, Request, Source
+from inspector.logs.base import Format, Record, Shows, rotated_header, times
+from inspector.logs.containers import Refused
+from inspector.logs.traces.reader import Milliseconds, reader_of, with_status
+from inspector.tracker.dialects import Body, Exchange, assemble
 
-_OTHER_CALLS = ("/count_tokens", ":countTokens", "/input_tokens", "/embeddings", "/moderations", "/count-tokens")
-_STATUS = re.compile(r"\b[1-5]\d\d\b")
-
-Milliseconds = Annotated[float, Meta(gt=-1e10, lt=1e10)]
-
-
-class Sent(Body):
-    """A body, or another recorder's envelope around one."""
-
-    body: Body | str | list[Any] | None = None
-    timestamp: Any = None
-    method: str | None = None
-    url: str | None = None
-    path: str | None = None
-    headers: dict[str, Any] | None = None
+_RESEMBLES = "it only resembles a request body, as it keeps its tools or settings elsewhere"
+# Tracing tools give their records these fields, and no API takes them.
+_RECORD_FIELDS = frozenset({"call_type", "startTime", "start_time", "model_parameters", "modelParameters"})
+_PROMPT_FIELDS = frozenset({"messages", "input", "contents", "previous_response_id"})
+_ANY_PROMPT_FIELDS = _PROMPT_FIELDS | {"instructions", "prompt", "previous_interaction_id", "conversation"}
+_HEAD_FIELDS = frozenset({"tools", "functions", "system", "instructions"})
+# Where a body or an SDK's arguments may hold those.
+_HEAD_HOLDERS = frozenset({"toolConfig", "config", "extra_body", "metadata", "response"})
 
 
-class Line(Body):
+class _Line(Body):
     """A record, or a bare body."""
 
-    request: Sent | None = None
+    request: Body | None = None
     response: dict[str, Any] | str | None = None
     timestamp: Any = None
     session: Any = None
     url: str | None = None
     headers: dict[str, Any] | None = None
     first_byte_ms: Milliseconds | None = None
-    duration_ms: Milliseconds | None = None
-    upstream_base_url: str | None = None
 
 
 class _Kind(Struct):
@@ -47,81 +38,80 @@ class _Kind(Struct):
     model: Any = None
 
 
-_decode, _kind = Decoder(Line).decode, Decoder(_Kind).decode
+_decode_line = Decoder(_Line).decode
+_decode_kind = Decoder(_Kind).decode
+_decode_fields = Decoder(dict[str, Raw]).decode
 
 
-class RequestReader:
-    def __init__(self, memo: DigestMemo) -> None:
-        self._parser = BodyParser(memo)
-
-    def read(self, line: bytes, source: Source) -> list[Request]:
-        try:
-            exchange = _exchange(_decode(line))
-        except ValueError:
-            # A program may log events of its own between its requests.
-            if isinstance((kind := _kind(line)).type, str) and kind.request is None and kind.model is None:
-                return []
-            raise
-        if exchange is None or exchange.url.partition("?")[0].endswith(_OTHER_CALLS):
-            return []
-        exchange.source = source
-        return [self._parser.parse(exchange)]
-
-
-def _exchange(record: Line) -> Exchange | None:
-    sent, received = record.request, record.response or {}
-    if isinstance(received, str):
-        received = assemble(received.encode())
-    if sent is not None and (sent.body is not None or sent.method is not None):
-        return _recorded_elsewhere(record, sent, received)
-    if not (body := sent or record).is_request:
-        raise ValueError("it holds no request with messages, input or contents")
-    time, first_byte = times.seconds(record.timestamp), max(record.first_byte_ms or 0, 0) / 1000
-    session = "" if record.session is None else str(record.session)
-    return Exchange(body, received | _status(received), record.url or "", time, session, record.headers, first_byte)
+def _exchange(data: bytes) -> Exchange | None:
+    try:
+        line = _decode_line(data)
+        body = line.request or line
+        if not (line.is_request if body is line else body.has_prompt):
+            raise ValueError("it holds no request with messages, input or contents")
+    except ValueError:
+        if _is_event(data):
+            return None
+        raise
+    if body is line and not _RECORD_FIELDS.isdisjoint(_decode_fields(data)):
+        raise ValueError(_RESEMBLES)
+    response = assemble(line.response.encode()) if isinstance(line.response, str) else line.response or {}
+    return Exchange(
+        body=body,
+        response=with_status(response, response.get("status_code") or response.get("status")),
+        url=line.url or "",
+        time=times.seconds(line.timestamp),
+        session="" if line.session is None else str(line.session),
+        headers=line.headers,
+        first_byte=max(line.first_byte_ms or 0, 0) / 1000,
+    )
 
 
-def _recorded_elsewhere(record: Line, sent: Sent, received: Record) -> Exchange | None:
-    if isinstance(sent.body, str) and sent.body.startswith("{"):
-        # Recorders keep as text what they cannot parse, such as a body that was cut.
-        raise ValueError("its request body is text, and not a JSON object")
-    if not isinstance(sent.body, Body) or not sent.body.is_request:
-        return None
-    answer = _answer(received) | _status(received)
-    start, began = times.seconds(sent.timestamp), times.seconds(received.get("timestamp"))
-    if start is None and (end := times.seconds(record.timestamp)) is not None:
-        # claude-tap stamps a record when its response ends.
-        start = end - max(record.duration_ms or 0, 0) / 1000
-    url = sent.url or (record.upstream_base_url or "").rstrip("/") + (sent.path or "")
-    return Exchange(sent.body, answer, url, start, "", sent.headers, max(began - start, 0) if began and start else 0)
+def _is_event(data: bytes) -> bool:
+    """A program may log events of its own between its requests."""
+    kind = _decode_kind(data)
+    return isinstance(kind.type, str) and kind.request is None and kind.model is None
 
 
-def _status(received: Record) -> Record:
-    """The HTTP status, from a number or from text such as `429 Too Many Requests`."""
-    found = _STATUS.search(str(received.get("status_code") or received.get("status")))
-    return {"status": found and found[0]}
-
-
-def _answer(received: Record) -> Record:
-    body = received.get("body") or received.get("body_raw")
-    if isinstance(body, dict):
-        return body
-    if body:
-        return assemble(str(body).encode())
-    events = [event.get("data") for event in received.get("events") or received.get("sse_events") or ()]
-    return assemble_events(event for event in events if isinstance(event, dict))
-
-
-def recognises(record: Record) -> bool:
-    body = record.get("request", record)
-    body = body.get("body", body) if isinstance(body, dict) else None
-    if not isinstance(body, dict):
+def is_body(value: object) -> bool:
+    """Whether a value that is logged as a request has a prompt."""
+    if not isinstance(value, dict):
         return False
-    if isinstance(messages := body.get("messages") or body.get("contents"), list):
-        # A bare list of messages is more likely a data set than a request.
-        is_sent = "request" in record or "model" in body or "contents" in body or "max_tokens" in body
-        return bool(messages) and is_sent and "type" not in record
-    return ("request" in record or "type" not in record) and "model" in body and ("input" in body or "messages" in body)
+    if isinstance(value.get("messages") or value.get("contents"), list):
+        return True
+    return "model" in value and not _PROMPT_FIELDS.isdisjoint(value)
 
 
-FORMAT = Format("request log", recognises, RequestReader, shows=Shows.REQUESTS)
+def _recognises(record: Record) -> bool:
+    if "request" in record:
+        # An agent's own event may quote the messages of a request.
+        is_event = "type" in record and isinstance(record["request"], dict) and "messages" in record["request"]
+        return (is_body(record["request"]) or _is_recorded(record)) and not is_event
+    # A bare list of messages is more likely a data set than a request.
+    is_sent = "model" in record or "contents" in record or "max_tokens" in record
+    if "type" in record or not is_sent or not is_body(record):
+        return False
+    if not _RECORD_FIELDS.isdisjoint(record) or _keeps_head_elsewhere(record):
+        raise Refused(_RESEMBLES)
+    return True
+
+
+def _is_recorded(record: Record) -> bool:
+    """`inspector record` logs any call with a prompt, also one that names no model or only continues another."""
+    request = record["request"]
+    return "timestamp" in record and isinstance(request, dict) and not _ANY_PROMPT_FIELDS.isdisjoint(request)
+
+
+def _keeps_head_elsewhere(record: Record) -> bool:
+    others = (value for name, value in record.items() if name not in _HEAD_HOLDERS)
+    return any(isinstance(value, dict) and not _HEAD_FIELDS.isdisjoint(value) for value in others)
+
+
+FORMAT = Format(
+    name="request log",
+    recognises=_recognises,
+    reader=reader_of(_exchange),
+    header=rotated_header(lambda record: record.get("timestamp")),
+    rotates=True,
+    shows=Shows.REQUESTS,
+)

@@ -10,9 +10,9 @@ import pytest
 from inspector.logs.base import times
 from inspector.logs.containers.lines import LINE_LIMIT
 from inspector.logs.log import Log
-from inspector.logs.registry import NotALog, identify
+from inspector.logs.registry import NotALog, streams_in
 from inspector.logs.text_loader import load_text
-from inspector.tracker.reports.json_row import row
+from inspector.tracker.reports import row
 from tests.builders import ANTHROPIC, START, body, line, log, prose, said, usage
 
 BODIES = [body(names) for names in ("a", "abc", "abcde", "axcdefg")]
@@ -24,7 +24,7 @@ LINES = CLEAN.splitlines(keepends=True)
 def opened(tmp_path):
     def open_with(data, name="log.jsonl"):
         (tmp_path / name).write_bytes(data)
-        return Log([identify(str(tmp_path / name))])
+        return Log(streams_in(str(tmp_path / name)))
 
     return open_with
 
@@ -122,8 +122,8 @@ def test_a_line_past_the_limit_is_refused_within_bounded_memory(tmp_path):
         file.write(b"\n" + LINES[1])
     script = (
         "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))\n"
-        "from inspector.logs.log import Log; from inspector.logs.registry import identify\n"
-        "log = Log([identify(sys.argv[1])]); print(len(list(log.read())), *log.problems[0][1:])"
+        "from inspector.logs.log import Log; from inspector.logs.registry import streams_in\n"
+        "log = Log(streams_in(sys.argv[1])); print(len(list(log.read())), *log.problems[0][1:])"
     )
     done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True)
     assert done.stdout == "2 2 it is longer than 128 MiB\n"
