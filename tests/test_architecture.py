@@ -15,7 +15,7 @@ ORDER = {
     "": "cli tui record watch scan logs tracker runtime",
     "cli": "commands render shared",
     "tui": "learn demo app screens overview costs policies panes kit",
-    "logs": "log text_loader lookalikes folders registry rotation agents traces base containers",
+    "logs": "log merge text_loader lookalikes folders registry agents traces base containers",
     "tracker": "views whatif reports simulation verdicts conversations triggers cache edits dialects prompt text",
 }
 # The manual names this one by its module.
