@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-REDACTED = "[redacted]"
+from inspector.tracker.prompt import REDACTED
+
 LOGGED_HEADERS = frozenset(
     {"session-id", "session_id", "x-session-id", "thread-id", "x-claude-code-session-id", "anthropic-beta"}
 )
@@ -20,12 +21,6 @@ _FRAGMENT = 8
 
 _SECRET_NAME = re.compile(r"(?!.*(idempotency|cache)).*(auth|key|token|secret|cookie|pass|sig|credential)", re.I)
 _HARMLESS_NAME = re.compile(r"accept.*|content-.*|host|user-agent|connection|x-stainless-.*|.*version|beta|alt", re.I)
-_SECRET_FIELD = re.compile(r"(.*_)?(api_?key|authorization|token|secret|access_key(_id)?|password)", re.I)
-_SECRET_GROUPS = {"headers", "authentication"}
-_ADDRESS_FIELDS = {"url", "server_url", "api_base", "base_url"}
-# What the model reads or writes, where a field called `password` is only a word.
-_PROMPT_FIELDS = {"messages", "system", "content", "contents", "output", "choices", "candidates"}
-_PROMPT_FIELDS |= {"properties", "input_schema", "input_examples", "schema", "$defs", "function", "action", "arguments"}
 _WORD = re.compile(r"[\w*…](?:[~+/%.-]*+[\w*…])*+=*")
 _KEY_SHAPE = re.compile(r"(sk|xai)-.{6}|gsk_|AIza|ABSK|eyJ|.*\*\*\*")
 _QUOTED_URL = re.compile(r"""(https?://)(?:[^\s/'"]*@)?([^\s?'"]*)(?:\?[^\s'"]*)?""")
@@ -49,24 +44,17 @@ class Credentials:
         for name, value in headers:
             self._add(name, value)
 
-    def remove_fields(self, body: Any, secret: bool = False) -> bool:
-        """Redact a body's own credentials, such as an MCP server's token, in place. Tell whether it had any."""
-        if isinstance(body, list):
-            return sum(self.remove_fields(item, secret) for item in body) > 0
-        if not isinstance(body, dict):
-            return False
-        found = False
-        for name, value in body.items():
-            if not isinstance(value, str):
-                if name not in _PROMPT_FIELDS:
-                    found |= self.remove_fields(value, secret or name in _SECRET_GROUPS)
-            elif secret or _SECRET_FIELD.fullmatch(name):
-                self._add(name, value)
-                body[name], found = REDACTED, True
-            elif name in _ADDRESS_FIELDS and ("?" in value or "@" in value):
-                self._add_url(value)
-                body[name], found = plain_url(value), True
-        return found
+    def add_setting(self, value: str, is_secret: bool) -> None:
+        """Take note of a value that was hidden in the body."""
+        if not is_secret:
+            if len(value) >= _FRAGMENT:
+                self._unknown.add(value)
+        elif value.startswith(("http://", "https://")):
+            self._add_url(value)
+        elif " " in value and not value.lower().startswith(("bearer ", "basic ")):
+            self._keys.add(value)
+        else:
+            self._add("authorization", value)
 
     def scrub_line(self, line: str) -> str:
         """Replace the keys wherever JSON text quotes them, as in the output of an `env` that an agent ran."""

@@ -5,25 +5,29 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from inspector.record.credentials import LOGGED_HEADERS, Credentials, plain_url
-from inspector.tracker.dialects import assemble
+import orjson
 
+from inspector.record.body_settings import SettingsFilter
+from inspector.record.credentials import LOGGED_HEADERS, Credentials, plain_url
+from inspector.tracker.dialects import assemble, body_of
+
+# Enough for the message of a gateway's HTML page.
 _LONGEST_ERROR_PAGE = 2000
 
 
 @dataclass(slots=True)
 class Call:
-    """A call as it was made, credentials and all. Formatting it takes them out, in place."""
+    """A call as it was made, credentials and all. Formatting it takes them out."""
 
     timestamp: datetime
     url: str
     headers: list[tuple[str, str]]
     request: dict[str, Any]
-    # The JSON text of `request`, where it is known as sent.
     request_text: str | None = None
+    """The JSON text of `request`, where it is known as sent."""
     response: dict[str, Any] | bytes = b""
-    # None when no answer came.
     status: int | None = None
+    """None when no answer came."""
     session: str | None = None
     first_byte_ms: float | None = None
 
@@ -32,10 +36,20 @@ def text_of(body: bytes | str) -> str:
     return body if isinstance(body, str) else body.decode("utf-8-sig")
 
 
+def has_prompt(body: dict[str, Any] | bytes) -> bool:
+    """Whether the log's reader will take this for a model call. Raises `MalformedRequest` where it would refuse it."""
+    return body_of(body)[0].has_prompt
+
+
 def format_line(call: Call) -> bytes:
     credentials = Credentials(call.url, call.headers)
-    if credentials.remove_fields(call.request) or call.request_text is None:
-        request = _json(call.request)
+    settings = SettingsFilter(credentials.add_setting)
+    filtered = settings.body(call.request)
+    hidden = {
+        name for name, value in filtered.items() if value is not call.request[name] and value != call.request[name]
+    }
+    if hidden or call.request_text is None:
+        request = _json(filtered)
     else:
         # In valid JSON a line break can only be spacing, so the rest stays byte for byte.
         request = call.request_text.replace("\n", "").replace("\r", "")
@@ -47,7 +61,12 @@ def format_line(call: Call) -> bytes:
         "first_byte_ms": call.first_byte_ms,
     }
     start = _json({name: value for name, value in envelope.items() if value is not None}).removesuffix("}")
-    end = "" if call.status is None else f',"response":{_json(_response(call.response, call.status, credentials))}'
+    end = ""
+    if call.status is not None:
+        response = _response(call.response, call.status, credentials)
+        # The Responses API repeats the request's settings.
+        repeated = {name: response[name] for name in response.keys() & {"tools", *hidden}}
+        end = f',"response":{_json(response | settings.body(repeated))}'
     # A lone surrogate has no UTF-8 form, and its backslash form is its JSON escape.
     return credentials.scrub_line(f'{start},"request":{request}{end}}}\n').encode(errors="backslashreplace")
 
@@ -62,7 +81,6 @@ def _logged_headers(headers: list[tuple[str, str]]) -> dict[str, str]:
 
 def _response(body: dict[str, Any] | bytes, status: int, credentials: Credentials) -> dict[str, Any]:
     response = assemble(body) if isinstance(body, bytes) else body
-    credentials.remove_fields(response)  # The Responses API repeats the request's tools.
     if status < 400:
         if "error" in response:
             response["error"] = credentials.scrub_error(response["error"])
@@ -75,4 +93,8 @@ def _response(body: dict[str, Any] | bytes, status: int, credentials: Credential
 
 
 def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    try:
+        return orjson.dumps(value).decode()
+    except orjson.JSONEncodeError:
+        # Only the standard encoder takes lone surrogates and integers past 64 bits.
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

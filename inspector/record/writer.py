@@ -10,7 +10,7 @@ from typing import Any
 from inspector.logs import recordings_folder
 from inspector.record.errors import UnloggableError
 from inspector.record.log_file import append_line, new_log_path
-from inspector.record.log_line import Call, format_line, text_of
+from inspector.record.log_line import Call, format_line, has_prompt, text_of
 from inspector.tracker import MalformedRequest
 from inspector.tracker.dialects import response_of, sent_body
 
@@ -53,6 +53,8 @@ class LogWriter:
 
         def describe() -> Call:
             sent = sent_body(request)
+            if not has_prompt(sent.fields):
+                raise UnloggableError("the request has no messages, input or contents")
             call = Call(
                 timestamp or datetime.now(UTC), str(url or ""), [*(headers or {}).items(), *sent.headers], sent.fields
             )

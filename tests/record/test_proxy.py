@@ -1,7 +1,10 @@
 import gzip
 import http.client
 import json
+import shutil
 import socket
+import ssl
+import subprocess
 import threading
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -14,10 +17,11 @@ import pytest
 
 from inspector.record import LogWriter
 from inspector.record.proxy import compression
+from inspector.record.proxy.routes import Routes
 from inspector.record.proxy.server import Proxy
 from inspector.record.proxy.upstream import Upstream
-from tests.record.mock_provider import answer_as_model, read_log
-from tests.record.replies import COMPLETION, MESSAGE, MESSAGE_EVENTS, RESPONSE, sse
+from tests.record.mock_provider import MockProvider, answer_as_model, read_log
+from tests.record.replies import COMPLETION, COMPLETION_EVENTS, MESSAGE, MESSAGE_EVENTS, RESPONSE, sse
 
 KEY = "sk-test-4f9a1c7be02d86f35a"
 MESSAGES = [{"role": "user", "content": "Hi"}]
@@ -31,8 +35,8 @@ def record(provider, tmp_path):
     @contextmanager
     def recording(upstream=provider.url, path=tmp_path / "log.jsonl"):
         problems = []
-        with Proxy(upstream, LogWriter(path, on_problem=problems.append)) as proxy:
-            run = SimpleNamespace(url=proxy.url, path=path, problems=problems)
+        with Proxy(Routes(unnamed=Upstream(upstream)), LogWriter(path, on_problem=problems.append)) as proxy:
+            run = SimpleNamespace(url=proxy.url, path=path, problems=problems, notices=proxy.notices)
             yield run
         run.lines = read_log(path)
 
@@ -214,6 +218,11 @@ def test_a_log_that_cannot_be_written_fails_no_call(record, tmp_path):
         ("POST", "/v1/responses/compact", b'{"input": []}', True),
         ("POST", "/v1/publishers/anthropic/models/claude:streamRawPredict", BODY, True),
         ("POST", "/v1beta/models/gemini:streamGenerateContent?alt=sse", b'{"contents": []}', True),
+        ("POST", "/v1/responses/compact", b'{"previous_response_id": "r"}', True),
+        ("POST", "/v1/responses", b'{"prompt": {"id": "p"}}', True),
+        ("POST", "/v1beta/interactions", b'{"model": "m", "input": {"type": "text", "text": "a"}}', True),
+        ("POST", "/model/image-model/invoke", b'{"prompt": "a lamp"}', False),
+        ("POST", "/api/chat", BODY, True),
         ("POST", "/model/nova-v1%3A0/converse-stream", BODY, True),
     ],
 )
@@ -228,6 +237,55 @@ def test_a_websocket_upgrade_gets_426(record, provider):
     with record() as run:
         answer = send(run, None, "/v1/responses", "GET", {"Connection": "Upgrade", "Upgrade": "websocket"})
     assert (answer.status, provider.calls) == (426, [])
+    assert "WebSocket" in run.notices.pop()
+
+
+@pytest.mark.parametrize(
+    ("headers", "allowed"),
+    [
+        ({"Host": "localhost:1"}, True),
+        ({"Host": "[::1]:1", "Sec-Fetch-Mode": "cors"}, True),
+        ({"Host": "localhost:1", "Origin": "http://localhost:1"}, True),
+        ({"Host": "shop.example"}, False),
+        ({"Host": "127.0.0.1.shop.example"}, False),
+        ({"Host": "shop.example", "Origin": "http://shop.example"}, False),
+        ({"Origin": "https://shop.example"}, False),
+        ({"Origin": "http://localhost:3000"}, False),
+        ({"Origin": "null"}, False),
+        ({"Sec-Fetch-Site": "cross-site"}, False),
+    ],
+)
+def test_no_web_page_can_use_the_proxy(record, provider, headers, allowed):
+    with record() as run:
+        answer = send(run, headers=headers)
+    assert (answer.status, len(provider.calls), len(run.lines)) == ((200, 1, 1) if allowed else (403, 0, 0))
+
+
+def test_a_stream_that_did_not_ask_for_usage_is_pointed_out(record, provider):
+    provider.answer = lambda call: call.stream([sse(COMPLETION_EVENTS[:2])])
+    with record() as run:
+        send(run, json.dumps({"messages": MESSAGES, "stream": True}), "/v1/chat/completions")
+    assert "stream_usage=True" in run.notices.pop()
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
+@pytest.mark.parametrize("variable", ["SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "NOT_A_SETTING"])
+def test_an_upstreams_certificate_is_checked_against_those_the_agent_trusts(record, tmp_path, monkeypatch, variable):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=mock"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "extendedKeyUsage=serverAuth"]
+    subprocess.run([*make.split(), *names, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    server = MockProvider()
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    monkeypatch.setenv(variable, str(certificate))
+    with server, record(server.url.replace("http", "https")) as run:
+        answer = send(run)
+    if variable == "NOT_A_SETTING":
+        assert (answer.status, b"not trusted" in answer.body) == (502, True)
+    else:
+        assert answer.status == 200
 
 
 @pytest.mark.parametrize("status", [307, 401, 429, 529])
@@ -285,23 +343,6 @@ def test_parallel_calls_run_together_and_keep_their_lines_whole(record, provider
     with record() as run, ThreadPoolExecutor(count) as pool:
         assert {answer.status for answer in pool.map(lambda r: send(run, json.dumps(r)), requests)} == {200}
     assert sorted((line["request"] for line in run.lines), key=str) == requests
-
-
-@pytest.mark.parametrize(
-    ("base", "variable", "suffix", "expected"),
-    [
-        ("", "ANTHROPIC", "/v1/messages", "/v1/messages"),
-        ("/v1/", "ANTHROPIC", "/v1/messages", "/v1/messages"),
-        ("/v1/team/anthropic", "ANTHROPIC", "/v1/messages", "/v1/team/anthropic/v1/messages"),
-        ("/", "OPENAI", "/responses", "/v1/responses"),
-        ("/api/v1", "OPENAI", "/responses", "/api/v1/responses"),
-        ("/v1beta/openai/", "OPENAI", "/chat/completions", "/v1beta/openai/chat/completions"),
-    ],
-)
-def test_an_sdk_reaches_the_path_that_it_would_have_reached_directly(base, variable, suffix, expected):
-    upstream = Upstream(f"https://example.test{base}")
-    path = upstream.base_urls("")[f"{variable}_BASE_URL"] + suffix
-    assert str(upstream.locate(path, "")) == f"https://example.test{expected}"
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import urllib.request
 import pytest
 
 from inspector.logs.folders import recordings_folder
-from tests.record.mock_provider import read_log
+from tests.record.mock_provider import MockProvider, read_log
 
 RECORD = [sys.executable, "-m", "inspector", "record"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -41,10 +41,41 @@ def test_a_command_is_pointed_at_the_proxy_and_keeps_its_streams_and_status(prov
     assert f"Logged 2 requests to {recordings_folder()}" in done.stderr
 
 
+def test_each_provider_gets_only_its_own_calls_and_one_log_takes_them_all(tmp_path, monkeypatch):
+    code = """
+call()
+call("OPENAI_BASE_URL", "/responses")
+call("GOOGLE_GEMINI_BASE_URL", "/v1beta/models/gemini:generateContent")
+"""
+    with MockProvider() as claude, MockProvider() as gpt, MockProvider() as gemini:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", claude.url)
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{gpt.url}/backend-api/codex")
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", gemini.url)
+        assert record("--out", tmp_path, *agent(code)).returncode == 0
+    seen = [[path for path, _, _ in server.calls] for server in (claude, gpt, gemini)]
+    assert seen == [["/v1/messages"], ["/backend-api/codex/responses"], ["/v1beta/models/gemini:generateContent"]]
+    assert (len(list(tmp_path.iterdir())), len(logged(tmp_path))) == (1, 3)
+
+
+def test_a_bare_upstream_never_takes_over_a_variable(provider, tmp_path, monkeypatch):
+    with MockProvider() as own:
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{own.url}/v1")
+        record("--upstream", provider.url, "--out", tmp_path, *agent("call('OPENAI_BASE_URL', '/responses')"))
+    assert (len(own.calls), provider.calls) == (1, [])
+
+
 def test_a_command_that_makes_no_call_is_told_what_to_set(provider, tmp_path):
     done = record("--upstream", provider.url, "--out", tmp_path, *agent(""))
     assert (done.returncode, logged(tmp_path)) == (0, [])
-    for words in ("No model call", "ANTHROPIC_BASE_URL", "models.json", "config.toml", "models.yml", "--port"):
+    for words in (
+        "No model call",
+        "ANTHROPIC_BASE_URL",
+        "leads to",
+        "models.json",
+        "config.toml",
+        "models.yml",
+        "--port",
+    ):
         assert words in done.stderr
 
 
@@ -102,13 +133,18 @@ sys.exit(len(signal.sigpending()))
         (["--upstream", "http://user:hidden/x@example.test"], "http:// or https://"),
         (["--port", "{port}"], "needs one of its own"),
         (["--upstream", "http://example.test", "--port", "{port}"], "cannot listen on port"),
+        (["--upstream", "http://user:hidden@example.test", "--", "true"], "--upstream NAME=URL"),
+        (["--upstream", "opnai=http://example.test", "--", "true"], "no variable leads to 'opnai'"),
+        (["--upstream", "openai={url}", "--upstream", "OpenAI={url}"], "names openai twice"),
+        (["--upstream", "{url}", "--upstream", "{url}"], "only one --upstream"),
         (["--port", "70000"], "0 to 65535"),
         (["--out", "{file}"], "cannot make the folder"),
         (["--", "no-such-agent"], "cannot run 'no-such-agent'"),
     ],
 )
 def test_a_mistake_is_exit_2_with_its_cause(provider, arguments, message):
-    done = record("--upstream", provider.url, *(a.format(port=provider.server_port, file=__file__) for a in arguments))
+    upstream = [] if "--upstream" in arguments else ["--upstream", provider.url]
+    done = record(*upstream, *(a.format(port=provider.server_port, url=provider.url, file=__file__) for a in arguments))
     assert done.returncode == 2
     assert message in done.stderr
     assert "hidden" not in done.stderr

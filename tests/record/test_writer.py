@@ -36,10 +36,10 @@ def test_the_writer_imports_no_http_library():
 def test_a_line_is_in_format_1(writer):
     start = datetime(2026, 12, 1, 10, 0, 3, tzinfo=timezone(timedelta(hours=1)))
     headers = {"Session_Id": "h", "X-Api-Key": KEY}
-    assert writer.append({"z": 1, "a": "é\ud83d"}, {"id": "r"}, timestamp=start, session="s", headers=headers)
+    assert writer.append({"z": 1, "input": "é\ud83d"}, {"id": "r"}, timestamp=start, session="s", headers=headers)
     assert writer.path.read_text() == (
         '{"timestamp":"2026-12-01T09:00:03.000Z","session":"s","headers":{"session_id":"h"},'
-        '"request":{"z":1,"a":"é\\ud83d"},"response":{"status":200,"id":"r"}}\n'
+        '"request":{"z":1,"input":"é\\ud83d"},"response":{"status":200,"id":"r"}}\n'
     )
 
 
@@ -159,6 +159,15 @@ def test_an_error_is_logged_without_the_credential_it_echoes(writer, sent, echo,
         {"tools": [{"type": "mcp", "authorization": "hidden", "headers": {"X-Door": "hidden"}}]},
         {"data_sources": [{"parameters": {"authentication": {"key": "hidden"}}}]},
         {"api_key": "hidden", "aws_secret_access_key": "hidden"},
+        {"mcp_servers": [{"url": "https://example.test/api/s/hidden-4f9a/mcp"}]},
+        {"tools": [{"type": "mcp", "server_url": "https://me:hidden@example.test/Zk3hidden#hidden"}]},
+        {"input": [{"type": "additional_tools", "tools": [{"type": "mcp", "headers": {"name": "hidden"}}]}]},
+        {"vertex_credentials": '{"private_key": "hidden"}', "password": 12345},
+        {"aws": {"secretAccessKey": "hidden", "accessKeyId": "hidden", "privateKey": "hidden"}},
+        {"tools": [{"retrieval": {"externalApi": {"apiAuth": {"apiKeyConfig": {"apiKeyString": "hidden"}}}}}]},
+        {"tools": [{"type": "shell", "environment": {"domain_secrets": [{"name": "a", "value": "hidden"}]}}]},
+        {"metadata": {"x": "hidden 7"}, "door": ["Hidden-hidden"], "db": {"dsn": "pg://a:hidden@b/c", "id": "hidden1"}},
+        {"tools": [{"type": "novel", "knock": "hidden.9"}], "config": {"frob": "hidden!"}},
     ],
 )
 def test_credentials_in_a_body_are_redacted_and_the_callers_copy_is_not(writer, fields):
@@ -168,6 +177,39 @@ def test_credentials_in_a_body_are_redacted_and_the_callers_copy_is_not(writer, 
     assert "hidden" not in writer.path.read_text()
     assert [list(line["request"]) for line in read_log(writer.path)] == [list(request)] * 2
     assert request == REQUEST | fields
+
+
+def test_a_hidden_setting_shows_whether_it_changed_also_after_a_restart(writer):
+    code = (
+        "import sys; from inspector.record import LogWriter; LogWriter(sys.argv[1]).append({'input': 'a', 'x': 'A1'})"
+    )
+    for value in ("A1", "B2"):
+        writer.append({"input": "a", "x": value})
+    python(code, writer.path)
+    first, other, again = (line["request"]["x"] for line in read_log(writer.path))
+    assert first == again != other
+    assert first.startswith("[redacted:")
+
+
+def test_documented_settings_and_schemas_stay_byte_for_byte(writer):
+    schema = {"type": "object", "properties": {"api_key": {"description": "Your key, such as AB-12."}}}
+    text = json.dumps(
+        REQUEST
+        | {"model": "claude-opus-5-5", "max_tokens": 9, "stop_sequences": ["END 1"], "novel_mode": "fast"}
+        | {"metadata": {"user_id": "u_1"}, "thinking": {"type": "enabled", "budget_tokens": 2000}}
+        | {"tools": [{"name": "Log1", "description": "Uses a Token.", "input_schema": schema, "cache_control": {"ttl": "1h"}}]}
+        | {"toolConfig": {"tools": [{"toolSpec": {"name": "A1", "inputSchema": {"json": schema}}}]}}
+        | {"generationConfig": {"responseSchema": schema}, "response_format": {"json_schema": schema}}
+        | {"mcp_servers": [{"name": "Docs 1", "url": "https://example.test/v1/mcp"}], "prompt_cache_key": "K 1"}
+    )  # fmt: skip
+    writer.append(text)
+    assert text in writer.path.read_text()
+
+
+@pytest.mark.parametrize("request_body", [{"model": "m"}, {"messages": "a"}, "[]"])
+def test_what_the_reader_would_refuse_is_reported_and_not_written(writer, caplog, request_body):
+    assert not writer.append(request_body)
+    assert ("not logged" in caplog.text, writer.path.exists()) == (True, False)
 
 
 def test_a_prompt_loses_the_calls_key_and_nothing_else(writer):

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,24 +12,23 @@ from inspector.cli.shared import UsageError
 
 if TYPE_CHECKING:
     from inspector.record import LogWriter
-    from inspector.record.proxy import Proxy
+    from inspector.record.proxy import Plan, Proxy
 
 EXAMPLES = """\
-inspector record --upstream https://api.anthropic.com -- python agent.py
-inspector record --upstream https://api.openai.com --out logs -- pytest
-inspector record --upstream http://localhost:8080 --port 8787
+inspector record -- python agent.py
+inspector record --out logs -- pytest
+inspector record --upstream openai=http://localhost:8080/v1 --port 8787
 """
-
-# Agents that ignore the variables, by command: their name, their settings file and the setting in it.
-_SETTINGS_FILES = {
-    "pi": ("pi", "~/.pi/agent/models.json", "providers.NAME.baseUrl"),
-    "codex": ("Codex", "~/.codex/config.toml", "openai_base_url, or base_url under [model_providers.NAME],"),
-    "omp": ("oh-my-pi", "~/.omp/agent/models.yml", "providers.NAME.baseUrl"),
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--upstream", required=True, metavar="URL", help="the base URL that the agent would have used")
+    parser.add_argument(
+        "--upstream",
+        action="append",
+        default=[],
+        metavar="NAME=URL",
+        help="the base URL for anthropic, openai or gemini (default: what its variable names, or else the provider's)",
+    )
     parser.add_argument("--port", type=int, default=0, metavar="N", help="the port on 127.0.0.1 (default: a free one)")
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="the folder for the log (default: one that a bare `inspector` watches)"
@@ -38,13 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "agent_command",
         nargs=argparse.REMAINDER,
         metavar="-- COMMAND",
-        help="run this with ANTHROPIC_BASE_URL and OPENAI_BASE_URL set to the proxy, and exit with its status",
+        help="run this with each provider's base URL variable set to the proxy, and exit with its status",
     )
 
 
 def run(args: argparse.Namespace) -> int:
     from inspector.record import LogWriter
-    from inspector.record.proxy import Supervisor
+    from inspector.record.proxy import COMMAND_NOTICES, Supervisor
 
     command = args.agent_command[1:] if args.agent_command[:1] == ["--"] else args.agent_command
     problems: Counter[str] = Counter()
@@ -55,26 +54,53 @@ def run(args: argparse.Namespace) -> int:
         if not command and problems[problem] == 1:
             _say(problem)
 
+    plan = _plan(args.upstream, args.port, bool(command))
     writer = LogWriter(_log_folder(args.out), on_problem=on_problem)
     status = 0
-    with Supervisor() as supervisor, _open_proxy(args.upstream, writer, args.port) as proxy:
-        settings = proxy.upstream.base_urls(proxy.url)
+    with Supervisor() as supervisor, _open_proxy(plan, writer, args.port) as proxy:
+        variables = plan.variables(proxy.url)
         if command:
             try:
-                status = supervisor.run(command, settings)
+                status = supervisor.run(command, variables)
             except OSError as error:
                 raise UsageError(f"cannot run {command[0]!r}: {error.strerror}") from None
         else:
-            print(*(f"{name}={value}" for name, value in settings.items()), sep="\n", flush=True)
-            _say(f"Forwarding {proxy.url} to {proxy.upstream}, logging to {writer.path}. Ctrl-C stops.")
+            print(*(f"{name}={value}" for name, value in variables.items()), sep="\n", flush=True)
+            _say("\n".join([f"Logging to {writer.path}. Ctrl-C stops.", *_route_lines(plan, proxy.url)]))
             supervisor.wait_for_signal()
+    programs = {Path(word).stem for word in command[:2]}
+    for notice in (*plan.left_alone, *sorted(proxy.notices), *filter(None, map(COMMAND_NOTICES.get, programs))):
+        _say(notice)
     for problem, count in problems.items():
         _say(problem if count == 1 else f"{problem} ({count} calls)")
     if proxy.calls_logged:
-        _say(f"Logged {proxy.calls_logged} request{'s' * (proxy.calls_logged > 1)} to {writer.path}")
+        requests = "1 request" if proxy.calls_logged == 1 else f"{proxy.calls_logged} requests"
+        _say(f"Logged {requests} to {writer.path}")
     elif not problems:
-        _say(_no_calls(command, settings))
+        _say(_no_calls(programs, _route_lines(plan, proxy.url)))
     return status
+
+
+def _plan(upstreams: Sequence[str], port: int, has_command: bool) -> "Plan":
+    from inspector.record.proxy import PROVIDERS, Plan
+
+    if not 0 <= port <= 65535:
+        raise UsageError("--port must be from 0 to 65535")
+    try:
+        plan = Plan(upstreams, os.environ, Path.cwd(), port)
+    except ValueError as error:
+        raise UsageError(str(error)) from None
+    names = " or ".join(provider.name for provider in PROVIDERS)
+    if not plan.unnamed_is_claimed:
+        if has_command:
+            raise UsageError(f"say whose calls go to {plan.routes.unnamed}: write --upstream NAME=URL, with {names}")
+        plan.offer_unnamed_to_all()
+    if has_command and plan.extra_names and not port:
+        raise UsageError(
+            f"no variable leads to {plan.extra_names[0]!r}: name {names}, "
+            "or fix the address with --port and put it in the agent's settings"
+        )
+    return plan
 
 
 def _log_folder(out: Path | None) -> Path:
@@ -91,31 +117,35 @@ def _log_folder(out: Path | None) -> Path:
     return folder
 
 
-def _open_proxy(upstream: str, writer: "LogWriter", port: int) -> "Proxy":
+def _open_proxy(plan: "Plan", writer: "LogWriter", port: int) -> "Proxy":
     from inspector.record.proxy import Proxy
 
-    if not 0 <= port <= 65535:
-        raise UsageError("--port must be from 0 to 65535")
     try:
-        return Proxy(upstream, writer, port)
-    except ValueError as error:
-        raise UsageError(str(error)) from None
+        return Proxy(plan.routes, writer, port)
     except OSError as error:
         raise UsageError(f"cannot listen on port {port}: {os.strerror(error.errno or 0)}; try another --port") from None
 
 
-def _no_calls(command: Sequence[str], settings: Mapping[str, str]) -> str:
-    named = _SETTINGS_FILES.keys() & {Path(word).stem for word in command[:2]}
+def _route_lines(plan: "Plan", proxy_url: str) -> list[str]:
+    routes = plan.routes
+    lines = [f"  {proxy_url}{routes.base_path(name)} leads to {upstream}" for name, upstream in routes.named.items()]
+    if routes.unnamed:
+        lines.insert(0, f"  {proxy_url} (with /v1 for an OpenAI client) leads to {routes.unnamed}")
+    return lines
+
+
+def _no_calls(programs: set[str], route_lines: list[str]) -> str:
+    from inspector.logs import proxy_hints
+    from inspector.record.proxy import PROVIDERS
+
+    hints = [hint for hint in proxy_hints() if hint.command in programs] or proxy_hints()
     lines = [
         "No model call came through the proxy, so nothing was logged.",
-        "The agent must use one of these as its base URL, and its own settings may override the variables:",
-        *(f"  {name}={value}" for name, value in settings.items()),
+        f"The agent's own settings may override {', '.join(provider.variable for provider in PROVIDERS)}.",
+        "Its base URL must be one of these:",
+        *route_lines,
         "For an agent that takes the address from a file, fix it with --port and set:",
-        *(
-            f"  {agent}: {setting} in {file}"
-            for name, (agent, file, setting) in _SETTINGS_FILES.items()
-            if name in named or not named
-        ),
+        *(f"  {hint.agent}: {hint.setting} in {hint.file}" for hint in hints),
     ]
     return "\n".join(lines)
 

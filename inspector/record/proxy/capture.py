@@ -7,17 +7,16 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from inspector.record.errors import UnloggableError
-from inspector.record.log_line import Call, text_of
+from inspector.record.log_line import Call, has_prompt, text_of
 from inspector.record.proxy.compression import decompress
 from inspector.tracker.dialects import sent_body
 
 _MODEL_PATH = re.compile(
-    r"(/(messages|chat/completions|responses(/compact)?|converse(-stream)?|invoke(-with-response-stream)?)"
+    r"(/(messages|chat/completions|responses(/compact)?|interactions|api/chat)"
+    r"|/(converse(-stream)?|invoke(-with-response-stream)?)"
     r"|(?<!count-tokens)(:|%3A)(stream)?(generateContent|rawPredict))/?$",
     re.IGNORECASE,
 )
-# Those paths also take embeddings, images and MCP messages, which have none of these.
-_PROMPT_FIELDS = {"messages", "input", "contents", "instructions", "previous_response_id"}
 
 
 def may_be_model_call(method: str, path: str) -> bool:
@@ -25,7 +24,7 @@ def may_be_model_call(method: str, path: str) -> bool:
 
 
 @dataclass(slots=True)
-class Exchange:
+class Capture:
     """Filled in while a call is forwarded, and decoded only afterwards, off the agent's path."""
 
     url: str
@@ -40,16 +39,18 @@ class Exchange:
     _started: float = field(default_factory=time.perf_counter)
 
     def begin_response(self, status: int, coding: str) -> None:
-        self.status, self.response_coding = status, coding
+        self.status = status
+        self.response_coding = coding
         self.first_byte_ms = round((time.perf_counter() - self._started) * 1000, 1)
 
     def model_call(self) -> Call | None:
         body = decompress(self.request, self.request_coding)
-        request = sent_body(body).fields
-        if not request.keys() & _PROMPT_FIELDS:
+        # The same paths also take embeddings, images and MCP messages.
+        if not has_prompt(body):
             return None
-        call = Call(self.timestamp, self.url, self.headers, request, text_of(body))
-        call.status, call.first_byte_ms = self.status, self.first_byte_ms
+        call = Call(self.timestamp, self.url, self.headers, sent_body(body).fields, text_of(body))
+        call.status = self.status
+        call.first_byte_ms = self.first_byte_ms
         with suppress(UnloggableError):  # The request is worth having without its usage.
             call.response = decompress(b"".join(self.response), self.response_coding)
         return call

@@ -1,30 +1,37 @@
 """Pass one call to the upstream and its answer back, keeping a copy if it is a model call."""
 
-import json
 import os
+import ssl
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from io import BytesIO
+from urllib.parse import urlsplit
 
 import aiohttp
+import orjson
+import truststore
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from yarl import URL
 
-from inspector.record.proxy.capture import Exchange, may_be_model_call
+from inspector.record.proxy.capture import Capture, may_be_model_call
 from inspector.record.proxy.compression import readable_codings
-from inspector.record.proxy.upstream import Upstream
+from inspector.record.proxy.notices import WEBSOCKET
+from inspector.record.proxy.routes import Routes
+from inspector.record.proxy.upstream import Upstream, is_loopback
 
 _CONNECT_SECONDS = 30
 # aiohttp's default is tighter than a provider's, and must not be what fails a call.
 LONGEST_HEADER = 2**17
 _HOP_HEADERS = {"connection", "keep-alive", "te", "trailer", "transfer-encoding", "upgrade", "host", "expect"}
 _HOP_HEADERS |= {"proxy-authenticate", "proxy-authorization", "proxy-connection"}
+_CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS")
 
 
 def open_session() -> aiohttp.ClientSession:
     """Make a client that adds nothing of its own: no headers, cookies, decoding, queueing or deadline."""
     return aiohttp.ClientSession(
-        connector=aiohttp.TCPConnector(limit=0),
+        connector=aiohttp.TCPConnector(limit=0, ssl=_trusted_authorities()),
         timeout=aiohttp.ClientTimeout(total=None, sock_connect=_CONNECT_SECONDS),
         cookie_jar=aiohttp.DummyCookieJar(),
         skip_auto_headers=("Accept", "Accept-Encoding", "Content-Type", "User-Agent"),
@@ -34,64 +41,111 @@ def open_session() -> aiohttp.ClientSession:
     )
 
 
+def _trusted_authorities() -> ssl.SSLContext:
+    """The system's, which python.org's build for macOS does not use by itself, and any that the agent was given."""
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    for variable in _CERTIFICATE_VARIABLES:
+        if file := os.environ.get(variable):
+            with suppress(OSError):
+                context.load_verify_locations(file)
+    return context
+
+
 class Forwarder:
-    def __init__(self, upstream: Upstream, session: aiohttp.ClientSession, keep: Callable[[Exchange], object]) -> None:
-        self._upstream = upstream
-        self._network_proxy = upstream.network_proxy()
+    """Handles the proxy's requests. `keep` gets each model call when it ends, and `notify` each notice."""
+
+    def __init__(
+        self,
+        routes: Routes,
+        session: aiohttp.ClientSession,
+        keep: Callable[[Capture], object],
+        notify: Callable[[str], object],
+    ) -> None:
+        self._routes = routes
+        self._network_proxies = {upstream: upstream.network_proxy() for upstream in routes.upstreams}
         self._session = session
         self._keep = keep
+        self._notify = notify
 
     async def handle(self, request: web.Request) -> web.StreamResponse:
+        if _may_be_from_a_web_page(request):
+            return web.json_response(
+                text=_error("calls from web pages, or to another host's name, are refused"), status=403
+            )
         if request.headers.get("Upgrade", "").lower() == "websocket":
+            self._notify(WEBSOCKET)
             return web.json_response(text=_error("WebSockets are not recorded; use HTTP streaming"), status=426)
-        url = self._upstream.locate(request.rel_url.raw_path, request.rel_url.raw_query_string)
+        destination = self._routes.destination(request.rel_url.raw_path, "anthropic-version" in request.headers)
+        if destination is None:
+            paths = ", ".join(f"/to/{name}" for name in self._routes.named)
+            return web.json_response(text=_error(f"no upstream has this path; the routes are {paths}"), status=404)
+        upstream = destination.upstream
+        url = upstream.locate(destination.path, request.rel_url.raw_query_string)
         if not may_be_model_call(request.method, url.raw_path):
-            return await self._forward(request, url, None)
-        exchange = Exchange(str(url), list(request.headers.items()), request.headers.get("Content-Encoding", ""))
-        exchange.request = await request.content.read()
+            return await self._forward(request, upstream, url, None)
+        capture = Capture(str(url), list(request.headers.items()), request.headers.get("Content-Encoding", ""))
+        capture.request = await request.content.read()
         try:
-            return await self._forward(request, url, exchange)
+            return await self._forward(request, upstream, url, capture)
         finally:
             # Also reached by cancellation, when the agent hangs up or the proxy stops.
-            self._keep(exchange)
+            self._keep(capture)
 
-    async def _forward(self, request: web.Request, url: URL, exchange: Exchange | None) -> web.StreamResponse:
+    async def _forward(
+        self, request: web.Request, upstream: Upstream, url: URL, capture: Capture | None
+    ) -> web.StreamResponse:
         headers = _end_to_end(request.headers.items())
-        if exchange:
+        if capture:
             headers = [(n, readable_codings(v) if n.lower() == "accept-encoding" else v) for n, v in headers]
         try:
             answer = await self._session.request(
                 request.method,
                 url.with_user(None) if "Authorization" in request.headers else url,
                 headers=headers,
-                data=BytesIO(exchange.request) if exchange else _stream(request),
+                data=BytesIO(capture.request) if capture else _stream(request),
                 allow_redirects=False,
-                proxy=self._network_proxy,
+                proxy=self._network_proxies[upstream],
             )
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            text = _error(f"no answer from {self._upstream}: {_reason(error)}")
-            if exchange:
-                exchange.status, exchange.response = 502, [text.encode()]
+            text = _error(f"no answer from {upstream}: {_reason(error)}")
+            if capture:
+                capture.status = 502
+                capture.response = [text.encode()]
             return web.json_response(text=text, status=502)
         async with answer:
-            return await _relay(request, answer, exchange)
+            return await _relay(request, answer, capture)
+
+
+def _may_be_from_a_web_page(request: web.Request) -> bool:
+    """A browser names the page that sent a request, and the host name that it resolved, which may be a hostile one."""
+    host = request.headers.get("Host", "")
+    try:
+        name = urlsplit(f"//{host}").hostname
+    except ValueError:
+        return True
+    if not is_loopback(name) or "@" in host:
+        return True
+    if request.headers.get("Origin", f"http://{host}") != f"http://{host}":
+        return True
+    # For an image or a link a browser sends no `Origin`.
+    return request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
 
 
 def _stream(request: web.Request) -> aiohttp.StreamReader | None:
     return request.content if request.body_exists else None
 
 
-async def _relay(request: web.Request, answer: aiohttp.ClientResponse, exchange: Exchange | None) -> web.StreamResponse:
-    if exchange:
-        exchange.begin_response(answer.status, answer.headers.get("Content-Encoding", ""))
+async def _relay(request: web.Request, answer: aiohttp.ClientResponse, capture: Capture | None) -> web.StreamResponse:
+    if capture:
+        capture.begin_response(answer.status, answer.headers.get("Content-Encoding", ""))
     response = web.StreamResponse(
         status=answer.status, reason=answer.reason, headers=_end_to_end(answer.headers.items())
     )
     try:
         await response.prepare(request)
         async for piece in answer.content.iter_any():
-            if exchange:
-                exchange.response.append(piece)
+            if capture:
+                capture.response.append(piece)
             await response.write(piece)
     except (aiohttp.ClientError, HttpProcessingError, OSError):
         # Hang up without the closing chunk, or the agent would take a cut stream for a whole one.
@@ -126,4 +180,5 @@ def _reason(error: Exception) -> str:
 
 def _error(message: str) -> str:
     """Word an error of our own in the shape that both Anthropic's and OpenAI's clients show."""
-    return json.dumps({"type": "error", "error": {"type": "api_error", "message": f"inspector record: {message}"}})
+    error = {"type": "api_error", "message": f"inspector record: {message}"}
+    return orjson.dumps({"type": "error", "error": error}).decode()

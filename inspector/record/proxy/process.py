@@ -2,14 +2,16 @@
 
 import os
 import queue
+import shutil
 import signal
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from io import FileIO
 from typing import Self
 
-_FROM_KEYBOARD = {"SIGINT", "SIGQUIT"}
+_FROM_KEYBOARD = {"SIGINT", "SIGQUIT", "SIGBREAK"}
 _STOP_SIGNALS = [number for number in signal.Signals if number.name in {*_FROM_KEYBOARD, "SIGTERM", "SIGHUP"}]
 # A signal that lands on another thread, or just before a wait begins, is handled only when the main thread wakes.
 _WAKE_SECONDS = 0.2
@@ -41,7 +43,11 @@ class Supervisor:
 
     def run(self, command: Sequence[str], settings: Mapping[str, str]) -> int:
         """Run a command on this terminal with these variables added, and give its status as a shell would."""
-        self._child = subprocess.Popen(command, env={**os.environ, **_without_network_proxy(), **settings})
+        # Windows itself finds only `.exe` files, and npm installs agents as `.cmd` ones.
+        program = shutil.which(command[0]) if sys.platform == "win32" else None
+        self._child = subprocess.Popen(
+            [program or command[0], *command[1:]], env={**os.environ, **_without_network_proxy(), **settings}
+        )
         if not self._received.empty():
             self._child.send_signal(self._received.get())
         while (status := self._child.returncode) is None:

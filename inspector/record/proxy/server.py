@@ -9,9 +9,11 @@ from typing import Self
 
 from aiohttp import web
 
-from inspector.record.proxy.capture import Exchange
+from inspector.record.log_line import Call
+from inspector.record.proxy.capture import Capture
 from inspector.record.proxy.forwarding import LONGEST_HEADER, Forwarder, open_session
-from inspector.record.proxy.upstream import Upstream
+from inspector.record.proxy.notices import notice_for
+from inspector.record.proxy.routes import Routes
 from inspector.record.writer import LogWriter
 
 HOST = "127.0.0.1"
@@ -25,11 +27,11 @@ class Proxy:
     The port is taken on creation, which raises `OSError` if it cannot be; 0 picks a free one.
     """
 
-    def __init__(self, upstream: str, writer: LogWriter, port: int = 0) -> None:
-        self.upstream = Upstream(upstream)
-        if port == self.upstream.local_port:
-            raise ValueError(f"port {port} is the upstream's; the proxy needs one of its own")
+    def __init__(self, routes: Routes, writer: LogWriter, port: int = 0) -> None:
         self.calls_logged = 0
+        self.notices: set[str] = set()
+        """How the clients' calls differed from those that they would have made directly."""
+        self._routes = routes
         self._writer = writer
         self._socket = socket.create_server((HOST, port), backlog=socket.SOMAXCONN)
         self.url = f"http://{HOST}:{self._socket.getsockname()[1]}"
@@ -57,7 +59,7 @@ class Proxy:
         # The server's own messages quote malformed requests, keys included, and would land in the agent's terminal.
         silent = logging.Logger(__name__, logging.CRITICAL)
         async with open_session() as session:
-            forwarder = Forwarder(self.upstream, session, lambda exchange: self._logging.submit(self._log, exchange))
+            forwarder = Forwarder(self._routes, session, self._keep, self.notices.add)
             app = web.Application()
             app.router.add_route("*", "/{path:.*}", forwarder.handle)
             runner = web.AppRunner(
@@ -75,5 +77,14 @@ class Proxy:
             await self._stopping.wait()
             await runner.cleanup()
 
-    def _log(self, exchange: Exchange) -> None:
-        self.calls_logged += self._writer.append_call(exchange.model_call)
+    def _keep(self, capture: Capture) -> None:
+        self._logging.submit(self._log, capture)
+
+    def _log(self, capture: Capture) -> None:
+        def describe() -> Call | None:
+            call = capture.model_call()
+            if call and (notice := notice_for(call)):
+                self.notices.add(notice)
+            return call
+
+        self.calls_logged += self._writer.append_call(describe)

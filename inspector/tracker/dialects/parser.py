@@ -137,13 +137,16 @@ class BodyParser:
             automatic_marker = None if body.cache_control is None else lifetime(body.cache_control)
         head, history = self._prompt(body, layout, parent)
         model = self._model(body.model or body.modelId or address.model, response)
+        usage = self._usage.read(response, dialect, address.host, model)
+        if usage and layout.settings.get("cache_mode") == "stored":
+            usage = replace(usage, write=0)  # Stored content is written by a call of its own.
         thread = headers.get("thread-id")
         request = Request(
             head=head,
             history=history,
             model=model,
             time=exchange.time,
-            usage=self._usage.read(response, dialect, address.host, model),
+            usage=usage,
             id=_text(response.get("id") or response.get("responseId")) or None,
             source=exchange.source,
             markers_logged=exchange.markers_logged and (parent is not None or not layout.inherits_head),

@@ -7,6 +7,7 @@ requests share, so a request costs only its new segments.
 from inspector.tracker.prompt.agent_events import Activity, AgentEvent, EventName
 from inspector.tracker.prompt.builder import (
     MEDIA_BYTES,
+    REDACTED,
     Json,
     MalformedRequest,
     MessageBuilder,
@@ -31,6 +32,7 @@ __all__ = [
     "NOT_LOGGED",
     "PREVIEW_BYTES",
     "RECENT_HEADS",
+    "REDACTED",
     "ROOT",
     "TEXT_BUDGET",
     "Activity",

@@ -18,6 +18,7 @@ from inspector.tracker.prompt.segments import CITATIONS, IMAGES, Marker, Message
 Json = dict[str, Any]
 
 MARKER_KEYS = ("cache_control", "cachePoint", "prompt_cache_breakpoint")
+REDACTED = "[redacted]"
 BILLING = "x-anthropic-billing-header:"
 # No image is decoded: each is taken to weigh about 1,300 tokens until usage says more.
 MEDIA_BYTES = 4500
@@ -85,7 +86,11 @@ class MessageBuilder:
     __slots__ = ("features", "markers", "memo", "part", "role", "segments")
 
     def __init__(self, memo: DigestMemo, role: str, part: Part = "messages") -> None:
-        self.memo, self.role, self.part = memo, role, part
+        if not isinstance(role, str):
+            raise MalformedRequest("a message's role is not text")
+        self.memo = memo
+        self.role = role
+        self.part = part
         self.segments: list[Segment] = []
         self.markers: tuple[Marker, ...] = ()
         self.features = 0
@@ -200,12 +205,25 @@ class MessageBuilder:
                 self.tools(tool.get("tools") or (), f"{name}.")
                 continue
             kind = SERVER_TOOL if str(tool.get("type")).startswith(("web_search_2", "web_fetch_2")) else "tool"
-            body = encode(envelope({key: value for key, value in tool.items() if key != "defer_loading"}))
+            definition = {key: value for key, value in tool.items() if key != "defer_loading"}
+            if tool.get("type") in ("mcp", "mcp_server"):
+                definition |= _blank_credentials(tool)
+            body = encode(envelope(definition))
             # Punctuation makes a schema denser in tokens than prose.
             extra = body.count(b'"')
             self.segments.append(self.memo.segment("tools", "tool", kind, body, namespace, name, extra))
             self.mark(outer)
         return self
+
+
+def _blank_credentials(server: Json) -> Json:
+    """The model never reads an MCP server's credentials, so a new token is no edit. Nor may a diff show one."""
+    blanked: Json = {}
+    if server.get("authorization"):
+        blanked["authorization"] = REDACTED
+    if isinstance(server.get("headers"), dict):
+        blanked["headers"] = dict.fromkeys(server["headers"], REDACTED)
+    return blanked
 
 
 def tool(memo: DigestMemo, definition: Any) -> Message:
