@@ -6,7 +6,7 @@ import pytest
 from inspector.logs import Log, load_text, streams_in
 from inspector.logs.containers.files import zstd
 from tests.builders import START, prose
-from tests.logs.agents.test_pi import edits, read
+from tests.logs.agents.test_pi import edits, open_log, read
 
 MAIN, CHILD, REVERT = (f"01a2d37a-{n}000-7000-8000-000000000000" for n in "258")
 OLD_TURN, NEW_TURN = (f"01a2d37a-{n}000-7000-8000-000000000000" for n in "36")
@@ -230,3 +230,58 @@ def test_the_sample_reads_the_same_line_by_line(tmp_path):
 def test_every_segment_can_be_loaded_again():
     for verdict in read(SAMPLE):
         assert all(load_text(node.segment) is not None for node in verdict.served.tip.after(0))
+
+
+def event(kind, **fields):
+    return record("event_msg", type=kind, **fields)
+
+
+@pytest.mark.parametrize("role", [1, ["user"], {"name": "user"}, True])
+def test_a_role_that_is_not_text_costs_one_line(tmp_path, role):
+    log = open_log(write(tmp_path, [*OPENING, say(role, "odd"), *exchange(3)]))
+    assert edits(log.read()) == "first append append"
+    assert [problem.line for problem in log.problems] == [len(OPENING) + 1]
+
+
+def test_output_version_tier_and_provider(tmp_path):
+    def applied(tier):
+        return event("thread_settings_applied", thread_settings={"service_tier": tier, "model_provider_id": "azure"})
+
+    records = [meta(cli_version="0.150.1"), applied("default"), turn(), *exchange(1), applied("priority"), turn()]
+    first, second = read(write(tmp_path, [*records, say("user", "more"), CALL, count(2, output_tokens=70)]))
+    request = second.request
+    assert (first.request.settings, request.settings) == ((), (("service_tier", "priority"),))
+    assert (request.usage.output, request.thread.version, request.provider) == (70, "0.150.1", "azure")
+
+
+def test_one_response_id_for_every_call_is_not_one_call(tmp_path):
+    second = record("token_usage_record", response_id="relay", usage=counts(2100))
+    records = [meta(), turn(), *exchange(1)[:2], used("relay"), *exchange(2)[:2], second, second]
+    assert edits(read(write(tmp_path, records))) == "first append"
+
+
+def test_a_changed_sandbox_is_an_event_and_a_new_date_is_none(tmp_path):
+    records = [*OPENING, turn(current_date="2026-12-02"), *exchange(3), turn(sandbox_policy={"type": "x"}), *exchange(4)]
+    assert [verdict.request.events for verdict in read(write(tmp_path, records))[2:]] == [
+        (),
+        (("turn_settings", "sandbox"),),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("last", "activity"),
+    [("task_started", "working"), ("task_complete", "waiting"), ("turn_aborted", "waiting"), ("error", "working")],
+)
+def test_what_a_session_is_doing_and_its_latest_title(tmp_path, last, activity):
+    ending = [event("task_started"), event(last), event("thread_name_updated", thread_name="Coupons")]
+    log = open_log(write(tmp_path, [*OPENING, *ending]))
+    list(log.read())
+    assert [(load_text(thread.title), each) for thread, each in log.sessions()] == [("Coupons", activity)]
+
+
+def test_an_editors_prompt_is_titled_by_what_was_typed(tmp_path):
+    prompt = "# Context from my IDE setup:\n\n## Open tabs:\n- cart.py\n\n## My request for Codex:\nFix the cart\n"
+    notice = say("user", "<environment_context>/shop</environment_context>")
+    (verdict,) = read(write(tmp_path, [meta(), turn(), notice, say("user", prompt), *exchange(1)[1:]]))
+    assert load_text(verdict.request.thread.title) == "Fix the cart"
+    assert verdict.request.history.messages()[0].segments[0].name == "environment_context"

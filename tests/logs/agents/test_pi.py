@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from inspector.logs import Log, load_text, streams_in
+from inspector.logs.agents.pi import FORMAT
 from tests.builders import START
 
 SAMPLES = Path(__file__).parents[3] / "sample_sessions"
@@ -268,3 +269,84 @@ def test_the_sample_reads_the_same_line_by_line(tmp_path, agent, changes):
     assert [(v.edit, v.served.tip.key, v.loss) for v in live] == [(v.edit, v.served.tip.key, v.loss) for v in whole]
     assert [verdict.edit for verdict in whole if verdict.edits] == changes
     assert all(load_text(node.segment) is not None for node in whole[-1].served.tip.after(0))
+
+
+def test_the_model_that_answered_its_provider_and_its_output(tmp_path):
+    routed = {"provider": "openrouter", "model": "openrouter/auto", "responseModel": "anthropic/claude-sonnet-4.6"}
+    entries = [*exchange(1, **routed, usage=USED | {"output": 40}), entry("compaction", summary="s", usage=USED)]
+    requests = [verdict.request for verdict in read(write(tmp_path, entries))]
+    assert {(each.model, each.provider) for each in requests} == {("anthropic/claude-sonnet-4.6", "openrouter")}
+    assert [each.usage.output for each in requests] == [40, None]
+
+
+@pytest.mark.parametrize(
+    ("tier", "provider", "paid"),
+    [
+        ("priority", "openai", True),
+        ({"openai": "priority"}, "openai-codex", True),
+        ({"anthropic": "priority"}, "openai", False),
+        ("priority", "groq", False),
+        (None, "openai", False),
+    ],
+)
+def test_a_service_tier(tmp_path, tier, provider, paid):
+    entries = [entry("service_tier_change", serviceTier=tier), *exchange(1, provider=provider, model="gpt-5.4")]
+    (verdict,) = read(write(tmp_path, entries, omp=True))
+    assert (("service_tier", "priority") in verdict.request.settings) is paid
+
+
+EXIT = entry("custom", customType="session_exit")
+
+
+@pytest.mark.parametrize(
+    ("entries", "activity"),
+    [
+        ([], "waiting"),
+        ([message("user", "q2")], "working"),
+        (exchange(2, calls="c", stopReason="toolUse"), "working"),
+        (exchange(2, stopReason="aborted"), "waiting"),
+        ([EXIT], "ended"),
+    ],
+)
+def test_what_a_session_is_doing(tmp_path, entries, activity):
+    log = open_log(write(tmp_path, [*exchange(1), *entries]))
+    list(log.read())
+    assert [each for _, each in log.sessions()] == [activity]
+
+
+def test_the_call_after_an_exit_follows_a_restart(tmp_path):
+    verdicts = read(write(tmp_path, [*exchange(1), EXIT, *exchange(2), *exchange(3)]))
+    assert [len(verdict.request.events) for verdict in verdicts] == [0, 1, 0]
+
+
+def test_a_skill_is_titled_as_it_was_typed(tmp_path):
+    prompt = message("user", "q", '<skill name="review" location="/x">\nLong text\n</skill>\n\nthe cart')
+    (verdict,) = read(write(tmp_path, [prompt, reply("a")]))
+    assert load_text(verdict.request.thread.title) == "/skill:review the cart"
+
+
+def test_the_folders_of_settings_archives_and_profiles(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    for folder in (".pi/agent", "shop/.pi", ".omp/profiles/work", "data/omp/profiles/home"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / ".pi/agent/settings.json").write_text('\ufeff{"sessionDir": "~/kept"}', "utf-8")
+    (tmp_path / "shop/.pi/settings.json").write_text('{"sessionDir": "logs"}')
+    monkeypatch.chdir(tmp_path / "shop")
+    wanted = [
+        "kept",
+        "shop/logs",
+        ".omp/agent/archive/sessions",
+        ".omp/profiles/work/agent/archive/sessions",
+        "data/omp/profiles/home/sessions",
+    ]
+    assert {tmp_path / each for each in wanted} <= set(FORMAT.folders())
+
+
+@pytest.mark.parametrize("settings", ["{", "[]", '{"sessionDir": 7}', '{"sessionDir": "\\u0000"}'])
+def test_damaged_settings_add_no_folder(tmp_path, monkeypatch, settings):
+    monkeypatch.setenv("PI_CODING_AGENT_DIR", str(tmp_path))
+    before = list(FORMAT.folders())
+    (tmp_path / "settings.json").write_text(settings)
+    assert list(FORMAT.folders()) == before

@@ -185,3 +185,16 @@ def test_every_segment_can_be_fetched_again(tmp_path):
 def test_a_hash_ignores_markers_and_key_order():
     marked = {"cache_control": {"type": "ephemeral"}, "text": "thé", "type": "text"}
     assert message_hash("user", [marked]) == digest("user", [text("thé")])
+
+
+def test_a_call_without_a_record_after_exact_ones_claims_nothing_unlogged(tmp_path):
+    params = {"model": MODEL, "thinking": {"type": "adaptive"}}
+    transcript = asked_again().send("r2", [Q1, A1, Q2], params=params).answer("a2", "r2").user("q3")
+    verdict = read(transcript.reply("a3", message={"usage": usage(0, 20_100)}).write(tmp_path))[1][-1]
+    assert (verdict.edit, verdict.cause, verdict.suspects) == ("append", "unexplained", ())
+    assert not verdict.request.head.logged and context(verdict) == ["q1", "a1", "q2", "a2", "q3"]
+
+
+def test_a_blob_whose_role_is_not_text_is_reported(tmp_path):
+    transcript = Exact().note("api-request-blob", hash="b", message={"role": 1, "content": "x"})
+    assert [problem.line for problem in read(transcript.write(tmp_path))[0].problems] == [4]

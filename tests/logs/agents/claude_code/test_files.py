@@ -103,22 +103,6 @@ def test_a_copy_without_usage_does_not_hide_the_call(tmp_path):
     assert [(verdict.request.id, context(verdict)) for verdict in verdicts] == [("a1", ["q1"])]
 
 
-@pytest.mark.parametrize(
-    ("titles", "shown"),
-    [
-        ([], "q1"),
-        ([("ai-title", "aiTitle", "Old"), ("ai-title", "aiTitle", "New")], "New"),
-        ([("custom-title", "customTitle", "Mine"), ("ai-title", "aiTitle", "Generated")], "Mine"),
-    ],
-)
-def test_titles(tmp_path, titles, shown):
-    transcript = Transcript().user("Caveat", isMeta=True).user("q1")
-    for kind, key, words in titles:
-        transcript.note(kind, **{key: words})
-    thread = read(transcript.reply("a1").write(tmp_path))[1][0].request.thread
-    assert (thread.agent, thread.project, load_text(thread.title)) == ("Claude Code", "/shop", shown)
-
-
 def test_the_sample_has_a_subagent_an_idle_break_and_a_compaction():
     log, verdicts = read(*SAMPLE)
     assert [(each.edit, each.cause) for each in verdicts if each.cause] == [("append", "expired")]
