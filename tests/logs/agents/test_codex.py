@@ -261,7 +261,13 @@ def test_one_response_id_for_every_call_is_not_one_call(tmp_path):
 
 
 def test_a_changed_sandbox_is_an_event_and_a_new_date_is_none(tmp_path):
-    records = [*OPENING, turn(current_date="2026-12-02"), *exchange(3), turn(sandbox_policy={"type": "x"}), *exchange(4)]
+    records = [
+        *OPENING,
+        turn(current_date="2026-12-02"),
+        *exchange(3),
+        turn(sandbox_policy={"type": "x"}),
+        *exchange(4),
+    ]
     assert [verdict.request.events for verdict in read(write(tmp_path, records))[2:]] == [
         (),
         (("turn_settings", "sandbox"),),

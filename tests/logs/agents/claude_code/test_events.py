@@ -39,7 +39,10 @@ EVENTS = {
     "a resume hook": (attach(opened(), type="hook_success", hookName="SessionStart:resume").turn(2), ["restart"]),
     "its progress": (opened().row("progress", "p", data={"hookName": "SessionStart:resume"}).turn(2), ["restart"]),
     "another hook": (attach(opened(), type="hook_success", hookName="SessionStart:startup").turn(2), []),
-    "a resume's reply": (opened().reply("No response requested.", message={"model": "<synthetic>"}).turn(2), ["restart"]),
+    "a resume's reply": (
+        opened().reply("No response requested.", message={"model": "<synthetic>"}).turn(2),
+        ["restart"],
+    ),
     "an upgrade": (opened().user("q2").reply("a2", version="2.1.151"), ["restart"]),
     "a first tool load": (load(opened(), "t").reply("a2"), ["first_tool_load"]),
     "a second": (load(load(opened(), "t"), "u").reply("a2"), []),

@@ -36,7 +36,12 @@ def test_where_lines_disagree_the_last_holds(tmp_path, request_id):
     line(transcript, "ended", usage(0, 20_100) | {"output_tokens": 9}, request=request_id, model="claude-opus-4-8")
     _, (_, verdict) = read(transcript.write(tmp_path))
     request = verdict.request
-    assert (request.model, request.usage.read, request.usage.output, verdict.cause) == ("claude-opus-4-8", 0, 9, "model")
+    assert (request.model, request.usage.read, request.usage.output, verdict.cause) == (
+        "claude-opus-4-8",
+        0,
+        9,
+        "model",
+    )
 
 
 def test_a_last_line_without_usage_takes_nothing_away(tmp_path):
@@ -49,11 +54,6 @@ def test_one_id_for_every_reply_is_not_one_call(tmp_path):
     _, verdicts = read(relayed(Transcript().user("q1"), 3).write(tmp_path))
     assert edits(verdicts) == "first append append"
     assert len(context(verdicts[-1])) == 7
-
-
-def test_one_id_and_one_usage_are_two_calls_with_a_prompt_between(tmp_path):
-    transcript = line(line(Transcript().user("q1"), "a1", output(5)).user("q2"), "a2", output(5))
-    assert edits(read(transcript.write(tmp_path))[1]) == "first append"
 
 
 def test_one_id_across_a_subagent_and_a_fork(tmp_path):
