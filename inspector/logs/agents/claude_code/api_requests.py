@@ -1,7 +1,5 @@
 """Requests exactly as sent, from the `api-request` records of release 2.1.300 and later."""
 
-from functools import lru_cache
-
 from msgspec.structs import replace
 
 from inspector.logs.agents.claude_code import segments
@@ -19,18 +17,11 @@ from inspector.tracker.prompt import (
     StablePrefix,
     lifetime,
 )
-from inspector.tracker.triggers import release_of
 
-_FIRST_RELEASE = (2, 1, 300)
 # Every request opens with it, and the shape leaves it out.
 _BILLING_BLOCK = Message(())
 
 _HeadMarks = tuple[tuple[object, object, int], ...]
-
-
-@lru_cache(64)
-def logs_requests(version: str | None) -> bool:
-    return release_of(version or "") >= _FIRST_RELEASE
 
 
 class ExactRequests:

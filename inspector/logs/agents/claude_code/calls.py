@@ -13,6 +13,9 @@ from inspector.logs.agents.claude_code.tree import FileThread
 from inspector.logs.base import times
 from inspector.tracker.dialects import AnthropicUsage, anthropic, settings_of
 from inspector.tracker.prompt import NOT_LOGGED, Diagnosis, Request, Settings, Source
+from inspector.tracker.triggers import release_of
+
+_FIRST_TO_LOG_REQUESTS = (2, 1, 300)
 
 
 class FileCalls:
@@ -23,6 +26,7 @@ class FileCalls:
         self.events = FileEvents()
         self.head = NOT_LOGGED
         """As of the latest `prompt_snapshot`."""
+        self.version = ""
         self.logs_requests = False
         self.reply: Reply | None = None
         self.last_line: Payload | None = None
@@ -31,6 +35,12 @@ class FileCalls:
         self._pending: dict[str | None, Request] = {}
         self._last_sent: str | None = None
         self._served_models: dict[str, str] = {}
+
+    def change_version(self, version: str) -> None:
+        if self.version:
+            self.events.add("restart")
+        self.version = version
+        self.logs_requests |= release_of(version) >= _FIRST_TO_LOG_REQUESTS
 
     def add_sent(
         self, record: ApiRequest, request: Request, row: Row, source: Source, thread: FileThread
@@ -51,7 +61,7 @@ class FileCalls:
             self._pending[record.id] = request
             return (request,)
         edit = thread.latest and thread.latest.edit
-        request = self._pending[record.id] = replace(request, recorded_edit=edit, events=self.events.take(row.version))
+        request = self._pending[record.id] = replace(request, recorded_edit=edit, events=self.events.take())
         self._last_sent = record.id
         return (*self.close(), request)
 
@@ -82,7 +92,7 @@ class FileCalls:
                 session=row.sessionId or "",
                 recorded_edit=context.edit,
                 diagnosis=diagnosis,
-                events=self.events.take(row.version),
+                events=self.events.take(),
             )
         context.time = context.edit = None
         self.open_call = OpenCall(request)
@@ -112,12 +122,13 @@ class FileCalls:
 
 def _settings(row: Row, counts: AnthropicUsage) -> Settings:
     effort = None if row.effort is None else str(row.effort)
-    return _shared_settings(effort, *counts.billing().items())
+    return _shared_settings(effort, counts.speed, counts.service_tier, counts.inference_geo)
 
 
 @lru_cache(64)
-def _shared_settings(effort: str | None, *billing: tuple[str, str | None]) -> Settings:
-    return settings_of({"effort": effort, **dict(billing)})
+def _shared_settings(effort: str | None, speed: str | None, tier: str | None, region: str | None) -> Settings:
+    billing = AnthropicUsage(speed=speed, service_tier=tier, inference_geo=region).billing()
+    return settings_of({"effort": effort, **billing})
 
 
 def _diagnosis(payload: Payload) -> Diagnosis | None:

@@ -26,17 +26,12 @@ class FileEvents:
         self.activity: Activity = "waiting"
         self._since_call: dict[EventName, str] = {}
         self._at_turn_end: dict[EventName, str] = {}
-        self._version: str | None = None
         self._has_loaded_tool = False
         self._turn_thinks: bool | None = None
         self._prompt_thinks: bool | None = None
 
-    def take(self, version: str | None) -> tuple[AgentEvent, ...]:
-        """The events since the previous call, for a call made by this release."""
-        if version and version != self._version:
-            if self._version:
-                self.add("restart")
-            self._version = version
+    def take(self) -> tuple[AgentEvent, ...]:
+        """The events since the previous call."""
         if self._prompt_thinks != self._turn_thinks:
             if self._turn_thinks is not None:
                 self.add("thinking_toggle")
@@ -50,9 +45,10 @@ class FileEvents:
     def add(self, name: EventName, detail: str = "") -> None:
         self._since_call[name] = detail
 
-    def on_result(self, content: Any) -> None:
+    def on_result(self, opening: bytes, content: Any) -> None:
         self.activity = "working"
-        if not self._has_loaded_tool and _loads_tool(content):
+        # A block that is not text is hashed as JSON, so few results need a closer look.
+        if opening[:1] == b"{" and not self._has_loaded_tool and _loads_tool(content):
             self._has_loaded_tool = True
             self.add("first_tool_load")
 

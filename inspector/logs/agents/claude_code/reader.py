@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.json import decode
 
 from inspector.logs.agents.claude_code import segments
-from inspector.logs.agents.claude_code.api_requests import ExactRequests, logs_requests
+from inspector.logs.agents.claude_code.api_requests import ExactRequests
 from inspector.logs.agents.claude_code.calls import FileCalls
 from inspector.logs.agents.claude_code.model_calls import ModelCalls
 from inspector.logs.agents.claude_code.records import (
@@ -58,6 +58,8 @@ class TranscriptReader:
         path = source.path
         if (file := self._files.get(path)) is None:
             file = self._files[path] = FileCalls(self._threads)
+        if row.version != file.version and row.version:
+            file.change_version(row.version)
         kind = row.type
         if kind == "assistant" and row.message is not None and row.message.model != _LOCAL_REPLY:
             return self._on_reply_line(file, row, row.message, source)
@@ -99,11 +101,11 @@ class TranscriptReader:
             self._tree.add_unsent(row, path)
             return
         self._tree.add_input(row, path, message, time)
-        if file.logs_requests or logs_requests(row.version):
+        if file.logs_requests:
             self._exact.hashes.add_user_row(path, row.message.content, message)
         first = message.segments[0]
         if first.kind == "tool_result":
-            file.events.on_result(row.message.content)
+            file.events.on_result(first.opening, row.message.content)
             return
         file.events.on_user_text(row, first.opening)
         self._threads.add_user_text(row, path, message)
@@ -170,7 +172,7 @@ class TranscriptReader:
         self._tree.add_reply_line(row, reply.context, message)
         if message.segments:
             file.events.on_reply_line(message.segments[-1], payload.stop_reason)
-        if file.logs_requests or logs_requests(row.version):
+        if file.logs_requests:
             self._exact.hashes.add_reply_line(reply.context.thread.path, reply, payload.content, message)
 
     def _on_attachment(self, file: FileCalls, row: Row, source: Source) -> Sequence[Request]:
