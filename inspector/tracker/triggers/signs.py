@@ -54,6 +54,12 @@ class Signs:
         self.edited = edited or request.recorded_edit is not None
 
     @property
+    def reported_change(self) -> str:
+        """The provider's diagnosis, if it names a part that changed."""
+        diagnosis = self._served.request.diagnosis
+        return diagnosis.reason if diagnosis and diagnosis.reason.endswith("_changed") else ""
+
+    @property
     def rebuilt(self) -> bool:
         """The log does not hold the request as it was sent, so a change can be hidden from it."""
         request = self._served.request

@@ -43,6 +43,8 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     until: str = ""
     """The agent's first and last release."""
     event: EventName | None = None
+    diagnosis: str = ""
+    """What the provider calls it. The rule does not apply where the provider reports another change."""
     signs: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
     """Properties of `Signs` that must all be true, and all be false."""
@@ -51,6 +53,7 @@ class Rule(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return (
             (self.event is None or self.event in signs.events)
             and self.agent in ("", signs.agent)
+            and (not self.diagnosis or signs.reported_change in ("", self.diagnosis))
             and re.match(self.model, signs.model) is not None
             and self._covers(release_of(signs.version))
             and all(getattr(signs, name) for name in self.signs)
