@@ -5,10 +5,11 @@ logged twice; a third of the lines are bookkeeping.
 """
 
 from datetime import UTC, datetime
+from hashlib import sha256
 from itertools import count
 from uuid import UUID
 
-from orjson import dumps
+from orjson import OPT_SORT_KEYS, dumps
 
 from tests.builders import START
 
@@ -120,11 +121,59 @@ class Session:
         yield self.user("This session is being continued from a summary. " + self.text.exactly(8000), isCompactSummary=True)  # fmt: skip
 
 
-def sessions(text):
+class LoggedRequests(Session):
+    """As from release 2.1.300, with a record of each request."""
+
+    def __init__(self, text, **options):
+        super().__init__(text, **options)
+        self.envelope["version"] = "2.1.358"
+        self.base, self.kept, self.tail, self.blocks = None, 0, [], []
+
+    def lines(self):
+        tools = [{"name": f"tool{number}", "description": self.text.exactly(1500)} for number in range(25)]
+        yield self.note("api-request-shape", shapeHash="s", shape={"system": self.text.exactly(12_000), "tools": tools})
+        yield from super().lines()
+
+    def row(self, kind, sent="", **fields):
+        if kind == "assistant":
+            self.blocks += fields["message"]["content"]
+            fields["requestRef"] = self.base
+        elif kind == "user":
+            content = fields["message"]["content"]
+            self.end_reply()
+            self.add("user", [{"type": "text", "text": content}] if isinstance(content, str) else content)
+        return super().row(kind, sent, **fields)
+
+    def add(self, role, blocks):
+        self.tail.append(sha256(dumps({"role": role, "content": blocks}, option=OPT_SORT_KEYS)).hexdigest())
+
+    def end_reply(self):
+        if self.blocks:
+            self.add("assistant", self.blocks)
+            self.blocks = []
+
+    def reply(self, calls):
+        name, last = self.uuid(), self.kept + len(self.tail) - 1
+        marks = [{"path": path, "value": {"type": "ephemeral"}} for path in (["system", 0], ["messages", last])]
+        request = {"id": name, "shapeHash": "s", "params": {"model": "claude-sonnet-4-6"}, "cacheControl": marks}
+        yield self.note("api-request", **request, timestamp=self.clock, base=self.base, keep=self.kept, tail=self.tail)
+        self.base, self.kept, self.tail = name, last + 1, []
+        yield from super().reply(calls)
+
+    def compaction(self):
+        self.kept, self.tail = 0, []
+        yield from super().compaction()
+
+
+def sessions(text, kind=Session):
     """Paths, each with its size and its endless lines."""
     for number in count():
-        session = Session(text, clock=START + number * 3600)
+        session = kind(text, clock=START + number * 3600)
         yield f"-project-{number % 12}/{session.id}.jsonl", text.random.uniform(2e5, 3e6), session.lines()
+
+
+def sessions_with_requests(text):
+    return sessions(text, LoggedRequests)
 
 
 def subagents(text):

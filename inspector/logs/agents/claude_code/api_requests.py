@@ -1,10 +1,13 @@
 """Requests exactly as sent, from the `api-request` records of release 2.1.300 and later."""
 
+from collections import defaultdict, deque
+
 from msgspec.structs import replace
 
 from inspector.logs.agents.claude_code import segments
 from inspector.logs.agents.claude_code.message_hashes import MessageHashes
 from inspector.logs.agents.claude_code.records import ApiRequest, Params, ShapeRecord
+from inspector.logs.agents.common import SeenCalls
 from inspector.tracker.dialects import anthropic, settings_of
 from inspector.tracker.prompt import (
     NOT_LOGGED,
@@ -18,6 +21,8 @@ from inspector.tracker.prompt import (
     lifetime,
 )
 
+# A request builds on the one before it, or after a rewind on another of the same context.
+_BASES_KEPT = 2000
 # Every request opens with it, and the shape leaves it out.
 _BILLING_BLOCK = Message(())
 
@@ -33,7 +38,11 @@ class ExactRequests:
         self._prefix = StablePrefix()
         self._shapes: dict[str | None, tuple[list[Message], list[Message]]] = {}
         self._heads: dict[tuple[str | None, _HeadMarks], Head] = {}
-        self._histories: dict[str | None, History] = {None: History()}
+        self._seen = SeenCalls()
+        self._empty = History()
+        self._histories: dict[str | None, History] = {}
+        self._latest_ids: defaultdict[str, deque[str]] = defaultdict(deque)
+        """The requests of each file whose histories are kept."""
 
     def add_shape(self, record: ShapeRecord) -> None:
         if record.shapeHash not in self._shapes:
@@ -42,11 +51,11 @@ class ExactRequests:
 
     def request(self, record: ApiRequest, path: str) -> Request | None:
         """None for a copy, or if the request that it builds on is lost. Its reply is then read from the tree."""
-        base = self._histories.get(record.base if record.keep else None)
-        if base is None or record.id in self._histories:
+        base = self._histories.get(record.base) if record.keep else self._empty
+        if base is None or not self._seen.is_new(record.id):
             return None
         history = _first(base, record.keep or 0).extend(self.hashes.messages(path, record.tail or ()))
-        self._histories[record.id] = history
+        self._keep_as_base(record.id, history, path)
         # A marker's path is ["tools", i], ["system", i], ["messages", i, "content", j], or shorter for the request's.
         marks = [(each.path or [], lifetime(each.value)) for each in record.cacheControl or ()]
         head = self._head(record.shapeHash, tuple((at[0], at[1], seconds) for at, seconds in marks if len(at) == 2))
@@ -64,6 +73,18 @@ class ExactRequests:
                 (head.tip.depth + _depth(history, at), seconds) for at, seconds in marks if at[:1] == ["messages"]
             ),
         )
+
+    def close(self, path: str) -> None:
+        self.hashes.close(path)
+        for name in self._latest_ids.pop(path, ()):
+            del self._histories[name]
+
+    def _keep_as_base(self, name: str, history: History, path: str) -> None:
+        self._histories[name] = history
+        latest = self._latest_ids[path]
+        latest.append(name)
+        if len(latest) > _BASES_KEPT:
+            del self._histories[latest.popleft()]
 
     def _head(self, shape: str | None, marks: _HeadMarks) -> Head:
         if shape not in self._shapes:

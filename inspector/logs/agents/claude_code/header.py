@@ -13,6 +13,8 @@ from inspector.tracker.dialects import field
 
 _TIMESTAMP = re.compile(rb'"timestamp": ?"([^"]{10,40})"')
 _OPENING_BYTES = 2**16
+# The program's own helpers have a label in their id, and some of them copy their parent's records.
+_UNLABELLED_AGENT = re.compile(r"[0-9a-f]+")
 
 
 def recognises(record: Record) -> bool:
@@ -49,8 +51,17 @@ def header(path: str, records: Sequence[Record]) -> Header:
         order=(subagent, began, copy),
         project=str(first.get("cwd") or ""),
         subagent=subagent,
+        start=began if subagent and _opens_with_its_own(records) else 0,
         provisional=lacks_parent,
     )
+
+
+def _opens_with_its_own(records: Sequence[Record]) -> bool:
+    """Whether a subagent's first time is its own. A copied record has the time of its original."""
+    first = records[-1]
+    if any(record.get("subtype") == "compact_boundary" for record in records):
+        return False
+    return bool(first.get("parentUuid") or _UNLABELLED_AGENT.fullmatch(str(first.get("agentId"))))
 
 
 def _sessions_holding(boundary: Record, fork: Path) -> Iterator[str]:

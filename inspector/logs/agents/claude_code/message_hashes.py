@@ -40,6 +40,8 @@ class _LatestRows(Struct):
     reply: object = None
     assistant: list[_Piece] = []
     user: list[_Piece] = []
+    is_joined: bool = False
+    """Their joined forms have been hashed since the last row came."""
 
 
 class MessageHashes:
@@ -61,10 +63,13 @@ class MessageHashes:
             self._join(path)
             rows = self._latest[path] = _LatestRows(reply)
         rows.assistant.append(_piece(blocks, message))
+        rows.is_joined = False
 
     def add_user_row(self, path: str, blocks: Any, message: Message) -> None:
         piece = _piece(blocks, message)
-        self._latest.setdefault(path, _LatestRows()).user.append(piece)
+        rows = self._latest.setdefault(path, _LatestRows())
+        rows.user.append(piece)
+        rows.is_joined = False
         self.add_injected(message)
         self._learn("user", [piece])
 
@@ -82,9 +87,14 @@ class MessageHashes:
             self._join(file)
         return [known.get(each) or known.setdefault(each, unlogged(self._memo, "user", each)) for each in hashes]
 
+    def close(self, path: str) -> None:
+        self._join(path)
+        self._latest.pop(path, None)
+
     def _join(self, path: str) -> None:
-        if (rows := self._latest.get(path)) is None:
+        if (rows := self._latest.get(path)) is None or rows.is_joined:
             return
+        rows.is_joined = True
         self._learn("assistant", rows.assistant)
         results = [piece for piece in rows.user if piece.message.segments[0].kind == "tool_result"]
         others = [piece for piece in rows.user if piece.message.segments[0].kind != "tool_result"]

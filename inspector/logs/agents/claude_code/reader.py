@@ -95,6 +95,13 @@ class TranscriptReader:
             if thread := self._threads.latest_main(path):
                 yield thread, file.events.activity
 
+    def close(self, stream_id: str) -> None:
+        """Free what only a subagent's own later lines would need."""
+        if self._threads.latest_main(stream_id) is None:
+            self._files.pop(stream_id, None)
+            self._tree.close(stream_id)
+            self._exact.close(stream_id)
+
     def _on_user(self, file: FileCalls, row: Row, path: str) -> None:
         time = times.seconds(row.timestamp)
         if row.message is None or (message := segments.user_message(self._memo, row)) is None:

@@ -1,5 +1,6 @@
 """Tell which lines are one reply, count it once, and hold its request until its last line has come."""
 
+from collections import deque
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -7,7 +8,11 @@ from msgspec.structs import replace
 
 from inspector.logs.agents.claude_code.records import Row
 from inspector.logs.agents.claude_code.tree import Context
-from inspector.tracker.prompt import Request, Usage
+from inspector.tracker.prompt import History, Request, Usage
+
+# Only the lines of calls that run side by side come out of order.
+_CONTEXTS_KEPT = 200
+_FORGOTTEN = History()
 
 
 class Reply(Struct, eq=False, gc=False):
@@ -34,6 +39,7 @@ class CountedReplies:
     def __init__(self) -> None:
         self._first: dict[str, Reply] = {}
         self._repeated_ids: set[str] = set()
+        self._recent: deque[Reply] = deque()
 
     def __contains__(self, message_id: str) -> bool:
         return message_id in self._first
@@ -41,6 +47,11 @@ class CountedReplies:
     def add(self, reply: Reply) -> None:
         if self._first.setdefault(reply.id, reply) is not reply:
             self._repeated_ids.add(reply.id)
+            return
+        self._recent.append(reply)
+        if len(self._recent) > _CONTEXTS_KEPT:
+            old = self._recent.popleft()
+            self._first[old.id] = replace(old, context=Context(old.context.thread, _FORGOTTEN))
 
     def find(self, message_id: str, row: Row, usage: Usage | None, parent: Context | None) -> Reply | None:
         """The reply that a line belongs to or, if that is in another file, copies."""

@@ -34,6 +34,7 @@ def header(path: str, records: Sequence[Record]) -> Header:
         order=(opened, bool(base), path.endswith(COMPRESSED)),
         project=meta.cwd or "",
         subagent=meta.is_subagent,
+        start=opened if meta.is_subagent else 0,
     )
 
 

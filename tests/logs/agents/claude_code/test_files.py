@@ -6,7 +6,8 @@ import pytest
 
 from inspector.logs import Log, load_text, streams_in
 from inspector.logs.agents.claude_code import FORMAT
-from tests.claude_code import FORK, SESSION, Transcript, context, edits, read, settled, text
+from inspector.logs.agents.claude_code.tree import record_tree
+from tests.claude_code import FORK, SESSION, START, Transcript, context, edits, read, settled, text
 
 SAMPLE = sorted((Path(__file__).parents[4] / "sample_sessions" / "claude-code").rglob("*.jsonl"))
 ENVELOPE = {"type": "user", "uuid": "u", "parentUuid": None, "sessionId": "s"}
@@ -140,3 +141,24 @@ def test_losing_any_rows_invents_no_edit(tmp_path, seed):
     transcript.rows[2:] = [row for row in transcript.rows[2:] if rng.random() > 0.15]
     _, verdicts = read(transcript.write(tmp_path))
     assert {verdict.edit for verdict in verdicts[1:]} <= {"append", "retry"}
+
+
+def test_forgetting_old_records_changes_no_result(tmp_path, monkeypatch):
+    main = Transcript().turn(0).user("q1").use("t1", "m").use("t2", "m")
+    helper = subagent("a1f", at=main.clock - START)
+    for number in range(100, 130):
+        helper.turn(number)
+    main.rows += helper.rows
+    main.clock = helper.clock
+    main.result("t1", "t1").result("t2", "t2").reply("a1")
+    fork = main.fork(0, 2).turn(2)
+    paths = main.turn(3).write(tmp_path), fork.write(tmp_path)
+    whole = outline(read(*paths)[1])
+    monkeypatch.setattr(record_tree, "RECORDS_KEPT", 8)
+    assert outline(read(*paths)[1]) == whole
+
+
+@pytest.mark.parametrize(("name", "known"), [("a1f", True), ("aside_question-1f", False)])
+def test_a_subagent_is_read_late_unless_it_may_open_with_a_copy(tmp_path, name, known):
+    (stream,) = streams_in(str(subagent(name).turn(1).write(tmp_path)))
+    assert bool(stream.header.start) is known

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 from inspector.logs.agents.claude_code.records import Notice, Row
 from inspector.logs.agents.claude_code.tree.call_context import context_of_call
@@ -13,6 +14,8 @@ from inspector.tracker.prompt import History, Message, Segment, Usage
 
 # These belong to the turn in progress, but can hang from an older record and so imitate a rewind.
 _TRAILING = frozenset({"progress", "api_error", "stop_hook_summary", "turn_duration"})
+# Each record holds the history before it. This many are several full contexts, and a rewind stays within one.
+RECORDS_KEPT = 20_000
 
 
 class RecordTree:
@@ -26,6 +29,7 @@ class RecordTree:
         self._late = LateParents()
         self._preserved = PreservedRecords(self.contexts, self._messages)
         self._inherited: dict[str, str | None] = {}
+        self._forget_at = RECORDS_KEPT
 
     def thread(self, row: Row, path: str) -> FileThread:
         """The thread that a file is in, for a record that no parent places."""
@@ -34,6 +38,9 @@ class RecordTree:
     def inherit(self, path: str, uuid: str | None) -> None:
         """Have a file's next root continue this record."""
         self._inherited[path] = uuid
+
+    def close(self, path: str) -> None:
+        self._threads.close(path)
 
     def add_copy(self, row: Row, path: str) -> None:
         """Note a record that was read before. In another file, it shows that file to be a fork."""
@@ -76,6 +83,8 @@ class RecordTree:
 
     def open_reply(self, row: Row, path: str, usage: Usage | None) -> Context:
         """The context for a reply's first line. Its `sent` is the call's history."""
+        if len(self.contexts) > self._forget_at:
+            self._forget_old_records()
         return context_of_call(self._parent(row, path) or self._assume_parent(row, path), usage)
 
     def add_reply_line(self, row: Row, context: Context, message: Message) -> None:
@@ -103,6 +112,14 @@ class RecordTree:
         context.edit = context.edit or "rewrite"
         context.thread.latest = context
         self._place(row, context)
+
+    def _forget_old_records(self) -> None:
+        """So that memory does not grow with the length of a log. The end of each thread stays."""
+        for uuid, context in list(islice(self.contexts.items(), len(self.contexts) - RECORDS_KEPT)):
+            if context is not context.thread.latest:
+                del self.contexts[uuid]
+                self._messages.pop(uuid, None)
+        self._forget_at = max(len(self.contexts), RECORDS_KEPT) + RECORDS_KEPT // 4
 
     def _place(self, row: Row, context: Context) -> None:
         self.contexts[row.uuid] = context
