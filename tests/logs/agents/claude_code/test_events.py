@@ -1,7 +1,6 @@
 import pytest
 
 from inspector.logs import load_text
-from inspector.tracker.prompt import source_of
 from tests.claude_code import Transcript, edits, read, text, use
 
 LOADED = {"type": "tool_result", "tool_use_id": "t", "content": [{"type": "tool_reference", "tool_name": "Later"}]}
@@ -131,4 +130,4 @@ def test_an_attachment_is_known_by_its_kind(tmp_path):
     transcript = attach(Transcript().user("q1"), type="plan_mode")
     transcript.row("attachment", "new", attachment={"type": "date"}, rendered=[{"content": [text("today")]}])
     _, (verdict,) = read(transcript.reply("a1").write(tmp_path))
-    assert list(map(source_of, verdict.served.tip.after(0))) == ["user", "attachment:plan_mode", "attachment:date"]
+    assert [node.segment.name for node in verdict.served.tip.after(0)] == ["", "plan_mode", "date"]
