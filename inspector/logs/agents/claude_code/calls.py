@@ -34,6 +34,7 @@ class FileCalls:
         self.open_call: OpenCall | None = None
         self._pending: dict[str | None, Request] = {}
         self._last_sent: str | None = None
+        self._unannounced: str | None = None
         self._served_models: dict[str, str] = {}
 
     def change_version(self, version: str) -> None:
@@ -45,10 +46,10 @@ class FileCalls:
     def add_sent(
         self, record: ApiRequest, request: Request, row: Row, source: Source, thread: FileThread
     ) -> Sequence[Request]:
-        """For an `api-request` record, which is written before any reply."""
+        """For an `api-request` record, which is written before any reply. Returns the requests before it."""
         main = self._threads.named(thread, row)
         side = self._threads.side_thread(thread, main, record.querySource)
-        request = replace(
+        self._pending[record.id] = replace(
             request,
             # The record can name an alias, and the reply then names the model.
             model=self._served_models.get(request.model, request.model),
@@ -56,14 +57,16 @@ class FileCalls:
             source=source,
             thread=side or main,
             session=row.sessionId or "",
+            recorded_edit=thread.latest.edit if thread.latest and not side else None,
+            events=() if side else self.events.take(),
         )
-        if side is not None:
-            self._pending[record.id] = request
-            return (request,)
-        edit = thread.latest and thread.latest.edit
-        request = self._pending[record.id] = replace(request, recorded_edit=edit, events=self.events.take())
-        self._last_sent = record.id
-        return (*self.close(), request)
+        answered: Sequence[Request] = ()
+        if side is None:
+            answered = self.end_call()
+            self._last_sent = record.id
+        unanswered = self._announce_sent()
+        self._unannounced = record.id
+        return (*answered, *unanswered)
 
     def end_without_usage(self, name: str | None, status: int | None = None) -> Sequence[Request]:
         """End the wait for a request. An error that names none is the latest request's."""
@@ -114,7 +117,22 @@ class FileCalls:
         )
         return self.open_call.revise(revised)
 
-    def close(self) -> Sequence[Request]:
+    def pause(self, expects_more_lines: bool) -> Sequence[Request]:
+        """What is held back, now that the file has no more lines."""
+        call = self.open_call
+        if call is None:
+            return self._announce_sent()
+        has_ended = call.is_interrupted or (self.last_line is not None and self.last_line.stop_reason is not None)
+        newest = call.announce() if expects_more_lines and not has_ended else call.give()
+        return (*newest, *self._announce_sent())
+
+    def _announce_sent(self) -> Sequence[Request]:
+        """A request is shown as pending only if its reply is not next, which saves judging it twice."""
+        sent = self._pending.get(self._unannounced)
+        self._unannounced = None
+        return (sent,) if sent else ()
+
+    def end_call(self) -> Sequence[Request]:
         """Give the newest call, since the next has begun."""
         call, self.open_call = self.open_call, None
         return call.give() if call else ()

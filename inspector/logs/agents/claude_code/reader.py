@@ -83,12 +83,7 @@ class TranscriptReader:
     def finish(self, stream_id: str, settled: bool) -> Sequence[Request]:
         """Give a file's newest call, as pending if its reply is plainly still being written."""
         file = self._files.get(stream_id)
-        if file is None or file.open_call is None:
-            return ()
-        unfinished = self._logs_stop_reasons and not (file.last_line and file.last_line.stop_reason)
-        if unfinished and not settled and not file.open_call.is_interrupted:
-            return file.open_call.announce()
-        return file.open_call.give()
+        return file.pause(expects_more_lines=self._logs_stop_reasons and not settled) if file else ()
 
     def sessions(self) -> Iterator[tuple[Thread, Activity]]:
         for path, file in self._files.items():
@@ -153,7 +148,7 @@ class TranscriptReader:
             reply = known
         else:
             reply = Reply(message_id, row.requestId, self._tree.open_reply(row, source.path, usage))
-        closed = () if reply is file.reply else file.close()
+        closed = () if reply is file.reply else file.end_call()
         if known is not None and known is not reply:
             # A forked subagent repeats its parent's reply under a new uuid.
             reply.usage = known.usage

@@ -39,8 +39,6 @@ class Item(NamedTuple):
 
 
 def parse_item(memo: DigestMemo, value: Json) -> Item:
-    if not isinstance(value.get("role") or "", str):
-        raise ValueError("a message's role is not text")
     kind = value.get("type") or "message"
     as_head = None
     if kind == "additional_tools":
