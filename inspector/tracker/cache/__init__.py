@@ -3,7 +3,17 @@
 There is one cache model, for logs and replays alike. Reported usage outranks its prediction.
 """
 
-from inspector.tracker.cache.loss import Spans, boundary_of, lost_beyond, sent_before, size_of
+from inspector.tracker.cache.automatic_cache import rounded_read
+from inspector.tracker.cache.loss import (
+    NEGLIGIBLE,
+    NEGLIGIBLE_AUTOMATIC,
+    Spans,
+    boundary_of,
+    in_tokens,
+    lost_beyond,
+    sent_before,
+    size_of,
+)
 from inspector.tracker.cache.marker_cache import earliest_reached, first_thought, unreached
 from inspector.tracker.cache.model import CacheModel
 from inspector.tracker.cache.price_list import PriceStore, keep_prices_in, load_price_list, price_list_date
@@ -12,6 +22,8 @@ from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.rules import InvalidRules, RuleBook, Rules
 
 __all__ = [
+    "NEGLIGIBLE",
+    "NEGLIGIBLE_AUTOMATIC",
     "Bill",
     "CacheModel",
     "CacheResult",
@@ -24,11 +36,13 @@ __all__ = [
     "boundary_of",
     "earliest_reached",
     "first_thought",
+    "in_tokens",
     "keep_prices_in",
     "load_price_list",
     "lost_beyond",
     "price_list_date",
     "replay",
+    "rounded_read",
     "sent_before",
     "size_of",
     "unreached",

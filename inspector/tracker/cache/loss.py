@@ -1,11 +1,17 @@
 """Which tokens a conversation had sent before, and so which of them a read of some length loses."""
 
+from collections.abc import Iterable
+
 from inspector.tracker.cache.automatic_cache import system_first
 from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.edits import Edit, unchanged_bytes
 from inspector.tracker.prompt import ROOT, DigestMemo, Node
 
-# Counts wobble by a few tokens at a marker, and a segment that ends within them was served.
+# Counts wobble by a few tokens at a marker, so a loss of up to a block of 128 and a little more shows nothing.
+NEGLIGIBLE = 130
+# Automatic caches serve in steps of up to this many tokens, so an append can lose as much.
+NEGLIGIBLE_AUTOMATIC = 1024
+# For the same wobble, a segment that ends this soon after the read was served.
 _BOUNDARY_SLACK = 8
 
 Spans = list[tuple[int, int]]
@@ -17,18 +23,28 @@ def sent_before(served: CacheResult, previous: CacheResult, edits: tuple[Edit, .
         return [(0, min(size_of(previous), size_of(served)))]
     known = {node.segment.digest for node in previous.tip.after(served.shared.depth)}
     changed = {new: old for edit in edits for old, new in edit.changed_in_place()}
-    bounds = [-1, served.shared.offset]
-    for node in served.tip.after(served.shared.depth):
-        start, end = node.parent.offset, node.offset
-        if node.segment.digest in known:
-            if bounds[-1] == start:
-                bounds[-1] = end
-            else:
-                bounds += start, end
+    moved = {edit.moved_text.into: edit.moved_text.size for edit in edits if edit.moved_text}
+    stretches: Spans = []
+    start = 0
+    for node in [node for node in served.tip.after(served.shared.depth) if node.segment.digest not in known]:
+        kept_at_start = kept_at_end = 0
+        if node in moved:
+            kept_at_start = moved[node]
         elif node in changed:
-            same = unchanged_bytes(changed[node].segment, node.segment, memo)
-            bounds += start, start + same.start, end - same.end, end
-    tokens = [0, *served.token_map.at_each(bounds[1:])]
+            kept_at_start, kept_at_end = unchanged_bytes(changed[node].segment, node.segment, memo)
+        if not stretches or (node.parent.offset + kept_at_start) > start:
+            stretches.append((start, node.parent.offset + kept_at_start))
+        start = node.offset - kept_at_end
+    stretches.append((start, served.tip.offset))
+    spans = in_tokens(served, stretches)
+    # A head that is not logged comes before the first byte, and is taken to be the same.
+    spans[0] = 0, spans[0][1]
+    return spans
+
+
+def in_tokens(served: CacheResult, stretches: Iterable[tuple[int, int]]) -> Spans:
+    """Stretches of a prompt's bytes as stretches of its tokens."""
+    tokens = served.token_map.at_each([offset for stretch in stretches for offset in stretch])
     return list(zip(tokens[::2], tokens[1::2], strict=True))
 
 
@@ -52,12 +68,15 @@ def boundary_of(served: CacheResult) -> Node | None:
         return None
     if served.predicted_node is not None and served.as_predicted:
         return served.predicted_node
-    slack = 1 if served.route.rules.kind == "local" else _BOUNDARY_SLACK
-    offset, head = served.token_map.offset_of(served.read + slack), served.request.head.tip
-    if served.route.rules.system_first and offset < head.offset:
-        last = ROOT
-        for node in system_first(head):
-            offset -= node.segment.size
-            last = node if offset >= 0 else last
-        return last
-    return served.tip.within(offset)
+    rules, head = served.route.rules, served.request.head.tip
+    slack = 1 if rules.kind == "local" else _BOUNDARY_SLACK
+    offset = served.token_map.offset_of(served.read + slack)
+    if not rules.system_first or offset >= head.offset:
+        return served.tip.within(offset)
+    last = ROOT
+    for node in system_first(head):
+        offset -= node.segment.size
+        if offset < 0:
+            break
+        last = node
+    return last

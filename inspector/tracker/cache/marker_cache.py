@@ -2,7 +2,7 @@
 
 from math import inf
 
-from inspector.tracker.cache.result import CacheResult, Markers
+from inspector.tracker.cache.result import CacheResult, Markers, Prediction
 from inspector.tracker.cache.routes import Entry, Route
 from inspector.tracker.cache.rules import Rules
 from inspector.tracker.cache.token_map import TokenMap
@@ -11,66 +11,99 @@ from inspector.tracker.prompt import Node, Request
 # A size near the minimum is only an estimate, so it must fall well short to count as too short.
 _SURELY_SHORT = 0.8
 _RUN_KINDS = ("tool_use", "tool_result")
+_NO_READ = Prediction(tokens=0, offset=0, exact=True)
 
 
 def markers_of(request: Request, route: Route, tip: Node, previous: CacheResult | None) -> Markers:
-    default, head = route.lifetime, request.head
+    """Those that were sent and the one that the provider adds; or, where the log has none, the usual two."""
     if not request.markers_logged:
-        lifetime = (previous.lifetime if previous and previous.route.rules is route.rules else None) or default
-        usage = request.usage
-        if usage is not None and usage.read is None and usage.long_write:
-            lifetime = route.rules.long_lifetime or default
-        return [(head.tip, lifetime), (tip, lifetime)]
-    depths = [(head.tip.depth + count, seconds) for count, seconds in request.history.markers]
-    if request.markers:
-        depths = sorted([*depths, *request.markers])
-    markers, node = [], tip
-    for depth, seconds in reversed(depths):
-        node = (head.tip if depth <= head.tip.depth else node).up_to(depth)
-        if node.depth or not head.logged:
-            markers.append((node, seconds or default))
-    markers += [(node, seconds or default) for node, seconds in reversed(head.markers)]
-    markers.reverse()
+        lifetime = _assumed_lifetime(request, route, previous)
+        return [(request.head.tip, lifetime), (tip, lifetime)]
+    markers = _sent_markers(request, route, tip)
     if request.automatic_marker is not None or route.implicit:
         node = tip
         while node.depth and (node.segment.kind == "thinking" or (route.implicit and node.segment.role == "assistant")):
             node = node.parent
-        if node.depth and not (markers and markers[-1][0].depth >= node.depth):
-            markers.append((node, request.automatic_marker or default))
+        if node.depth > (markers[-1][0].depth if markers else 0):
+            markers.append((node, request.automatic_marker or route.lifetime))
     return markers
 
 
-def deepest_entry(request: Request, route: Route, markers: Markers) -> tuple[Node, Entry] | None:
-    now, entries, logged = request.time, route.entries, request.markers_logged
+def _assumed_lifetime(request: Request, route: Route, previous: CacheResult | None) -> int:
+    usage = request.usage
+    if usage is not None and usage.read is None and usage.long_write:
+        return route.rules.long_lifetime or route.lifetime
+    if previous is not None and previous.route.rules is route.rules:
+        return previous.lifetime or route.lifetime
+    return route.lifetime
+
+
+def _sent_markers(request: Request, route: Route, tip: Node) -> Markers:
+    head = request.head
+    depths = [(head.tip.depth + count, seconds) for count, seconds in request.history.markers]
+    if request.markers:
+        depths = sorted([*depths, *request.markers])
+    markers = []
+    node = tip
+    for depth, seconds in reversed(depths):
+        node = (head.tip if depth <= head.tip.depth else node).up_to(depth)
+        if node.depth or not head.logged:
+            markers.append((node, seconds or route.lifetime))
+    markers += [(node, seconds or route.lifetime) for node, seconds in reversed(head.markers)]
+    markers.reverse()
+    return markers
+
+
+def predict(request: Request, route: Route, markers: Markers) -> Prediction:
+    """The deepest live entry that any marker reaches."""
+    now = request.time
     if request.warmed_at is not None and now is not None and markers and now - request.warmed_at <= markers[-1][1]:
         now = None
-    best, floor = None, -1
-    for node, _ in reversed(markers):
-        # A marker that is not logged may stand anywhere after the latest entry, so the lookback counts from there.
-        reach, counting = route.rules.lookback, logged
-        while reach > 0 and node.depth > floor:
-            if (entry := entries[node.segment.part].get(node.key or _hidden_head(request))) is not None:
-                counting = True
-                if entry.alive(now):
-                    thought = first_thought(node) if route.strips and node.turn != markers[-1][0].turn else None
-                    if thought is None:
-                        best, floor = (node, entry), node.depth
-                        break
-                    # Its turn has ended, so the server no longer renders its thinking, and nothing after that matches.
-                    reach -= (node.depth - thought.depth) * logged
-                    node = thought
-            if not node.depth:
-                break
-            if counting:
-                reach -= _is_position(node, route.rules.lookback_unit)
-            node = node.parent
+    best, best_depth = _NO_READ, -1
+    for marker, _ in reversed(markers):
+        if marker.depth <= best_depth:
+            break
+        if found := _look_back(request, route, marker, markers[-1][0].turn, now, best_depth):
+            node, entry = found
+            best, best_depth = Prediction(entry.tokens, node.offset, entry.exact, node), node.depth
     return best
+
+
+def _look_back(
+    request: Request, route: Route, node: Node, turn: int, now: float | None, beyond: int
+) -> tuple[Node, Entry] | None:
+    """The first live entry at or before a marker, within its reach and deeper than `beyond`."""
+    reach = route.rules.lookback
+    # A marker that is not logged may stand anywhere after the latest entry, so the lookback counts from there.
+    counting = request.markers_logged
+    while reach > 0 and node.depth > beyond:
+        entry = route.entries[node.segment.part].get(node.key or _hidden_head(request))
+        if entry is not None:
+            counting = True
+            if entry.alive(now):
+                thought = first_thought(node) if route.strips and node.turn != turn else None
+                if thought is None:
+                    return node, entry
+                # Its turn has ended, so the server no longer renders its thinking, and nothing after that matches.
+                if request.markers_logged:
+                    reach -= node.depth - thought.depth
+                node = thought
+        if not node.depth:
+            break
+        if counting and _is_position(node, route.rules.lookback_unit):
+            reach -= 1
+        node = node.parent
+    return None
 
 
 def earliest_reached(marker: Node, rules: Rules) -> Node:
     """The earliest node at which a marker can still find an entry."""
     node, reach = marker, rules.lookback
-    while node.depth and (reach := reach - _is_position(node, rules.lookback_unit)) > 0:
+    while node.depth:
+        if _is_position(node, rules.lookback_unit):
+            reach -= 1
+        if reach <= 0:
+            break
         node = node.parent
     return node
 
@@ -79,7 +112,8 @@ def first_thought(node: Node) -> Node | None:
     """The first thinking block since the user's latest prompt."""
     found, turn = None, node.turn
     while node.depth and node.turn == turn:
-        found = node if node.segment.kind == "thinking" else found
+        if node.segment.kind == "thinking":
+            found = node
         node = node.parent
     return found
 
@@ -101,43 +135,62 @@ def predicted_writes(route: Route, markers: Markers, token_map: TokenMap, read: 
     """All tokens written, and those written with the longer lifetime."""
     write = long_write = 0
     for node, seconds in markers:
-        if (tokens := token_map.at(node.offset)) >= route.rules.minimum * _SURELY_SHORT and tokens > read:
+        tokens = token_map.at(node.offset)
+        if tokens >= route.rules.minimum * _SURELY_SHORT and tokens > read:
             write = tokens - read
-            long_write = write if seconds > (route.rules.lifetime or 0) else long_write
+            if seconds > (route.rules.lifetime or 0):
+                long_write = write
     return write, long_write
 
 
 def store(served: CacheResult) -> None:
-    request, route, markers = served.request, served.route, served.markers
-    usage, now, cached = request.usage, request.time, served.read + served.write
+    """Refresh the entry that was read, and refresh or write one at each marker."""
+    request, markers = served.request, served.markers
+    usage, cached = request.usage, served.read + served.write
     # Without a write count, usage does not say where the last entry ends.
     measured = usage is not None and usage.write is not None and usage.read is not None and not usage.summed
     if not markers or (measured and not cached):
         return
     if served.read and (hit := served.predicted_node) is not None:
-        read = route.entries[hit.segment.part][hit.key or _hidden_head(request)]
-        read.used = now
+        entry = served.route.entries[hit.segment.part][hit.key or _hidden_head(request)]
+        entry.used = request.time
         if served.as_predicted and measured:
             # Usage gives no size for an inner marker until a request reads up to it.
-            read.tokens, read.exact = served.read, True
+            entry.tokens, entry.exact = served.read, True
     last = markers[-1][0]
     for node, seconds in markers:
-        table, key = route.entries[node.segment.part], node.key or _hidden_head(request)
-        entry, pinned = table.get(key), measured and node is last
-        if not request.markers_logged:
-            seconds = served.lifetime or seconds
-        if entry is not None and entry.alive(now):
-            entry.used = now
-            if seconds > entry.lifetime:
-                entry.lifetime = seconds
-            if pinned:
-                entry.tokens, entry.exact = cached, True
-            continue
+        lifetime = seconds if request.markers_logged else served.lifetime or seconds
+        _write(served, node, lifetime, cached if measured and node is last else None)
+
+
+def _write(served: CacheResult, node: Node, lifetime: int, reported: int | None) -> None:
+    request, now = served.request, served.request.time
+    table, key = served.route.entries[node.segment.part], node.key or _hidden_head(request)
+    entry = table.get(key)
+    if entry is not None and entry.alive(now):
+        entry.used = now
+        if lifetime > entry.lifetime:
+            entry.lifetime = lifetime
+        if reported is not None:
+            entry.tokens, entry.exact = reported, True
+        return
+    if reported is not None:
+        tokens, exact = reported, True
+    elif entry is not None and entry.exact:
         # An entry that expired and is written again has the size that it had.
-        tokens = cached if pinned else entry.tokens if entry and entry.exact else served.token_map.at(node.offset)
-        if pinned or tokens >= route.rules.minimum * _SURELY_SHORT:
-            ready = -inf if now is None else now + request.first_byte
-            table[key] = Entry(tokens, pinned or bool(entry and entry.exact), ready, now, seconds)
+        tokens, exact = entry.tokens, True
+    else:
+        tokens, exact = served.token_map.at(node.offset), False
+    if reported is not None or tokens >= served.route.rules.minimum * _SURELY_SHORT:
+        table[key] = Entry(tokens, exact, ready_at(request, entry), now, lifetime)
+
+
+def ready_at(request: Request, replaced: Entry | None) -> float:
+    """When an entry that this request writes can be read. Of requests that write it at once, the fastest counts."""
+    if request.time is None:
+        return -inf
+    ready = request.time + request.first_byte
+    return min(ready, replaced.ready) if replaced is not None and replaced.ready > request.time else ready
 
 
 def unreached(served: CacheResult, previous: CacheResult) -> int:

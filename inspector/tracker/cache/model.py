@@ -4,9 +4,9 @@ A prediction reads only what earlier requests reported. It is a lower bound, sin
 """
 
 from inspector.tracker.cache import automatic_cache, marker_cache
-from inspector.tracker.cache.result import CacheResult, Markers
-from inspector.tracker.cache.routes import Routes
-from inspector.tracker.cache.rules import RuleBook
+from inspector.tracker.cache.result import CacheResult, Markers, Prediction
+from inspector.tracker.cache.routes import Route, Routes
+from inspector.tracker.cache.rules import RuleBook, Rules
 from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt import ROOT, DigestMemo, Node, Request
 
@@ -20,66 +20,58 @@ class CacheModel:
     def __init__(self, rules: RuleBook, memo: DigestMemo, lifetime: int | None = None) -> None:
         """`lifetime` replaces that of every marker."""
         self._routes = Routes(rules)
-        self._memo, self._lifetime = memo, lifetime
+        self._memo = memo
+        self._lifetime = lifetime
 
     def serve(self, request: Request, tip: Node, previous: CacheResult | None) -> CacheResult:
         """Work out what the cache does for a request, and leave the cache as it is."""
         route = self._routes.of(request)
         rules, usage = route.rules, request.usage
-        if previous is None:
-            shared, same, token_map = ROOT, 0, TokenMap(None, 0, 0, True, rules.bytes_per_token)
-        else:
-            shared = tip.shared_with(previous.tip)
-            same = shared.offset
-            if rules.kind != "marker":
-                same = automatic_cache.shared_bytes(previous, tip, shared, route, self._memo)
-            token_map = previous.token_map.truncated(same)
-
-        markers: Markers = []
-        node, lifetime, predicted, exactly, offset = None, rules.lifetime, 0, True, 0
+        shared = ROOT if previous is None else tip.shared_with(previous.tip)
         if rules.kind == "marker":
-            markers = marker_cache.markers_of(request, route, tip, previous)
-            if self._lifetime:
-                markers = [(each, self._lifetime) for each, _ in markers]
-            if markers:
-                lifetime = markers[-1][1]
-            if found := marker_cache.deepest_entry(request, route, markers):
-                node, entry = found
-                predicted, exactly, offset = entry.tokens, entry.exact, node.offset
+            same_bytes = shared.offset
+            markers = self._markers(request, route, tip, previous)
+            predicted = marker_cache.predict(request, route, markers)
         else:
-            predicted, offset = automatic_cache.longest_prefix(request, route, tip, shared, same, previous)
-            exactly = False
+            same_bytes = automatic_cache.shared_bytes(previous, tip, shared, route, self._memo)
+            markers = []
+            predicted = automatic_cache.predict(request, route, tip, shared, same_bytes, previous)
 
-        if usage is None:
-            prompt = max(token_map.at(tip.offset), predicted)
-        else:
-            prompt = usage.prompt
-            if not usage.summed:
-                if previous is None and not request.head.logged:
-                    hidden = max(prompt - round(tip.offset / rules.bytes_per_token), 0)
-                    token_map = TokenMap(None, 0, hidden, False, rules.bytes_per_token)
-                token_map = token_map.with_count(tip.offset, prompt)
-
+        token_map = _token_map(request, tip, rules, previous, same_bytes)
+        prompt = max(token_map.at(tip.offset), predicted.tokens) if usage is None else usage.prompt
+        lifetime = markers[-1][1] if markers else rules.lifetime
+        as_predicted = True
         if usage is None or usage.read is None:
-            read, as_predicted = min(predicted, prompt), True
+            read = min(predicted.tokens, prompt)
             write, long_write = marker_cache.predicted_writes(route, markers, token_map, read)
         else:
-            read, write = min(usage.read, prompt), usage.write or 0
-            long_write, as_predicted = min(usage.long_write, write), read == predicted
+            read = min(usage.read, prompt)
+            write = usage.write or 0
+            long_write = min(usage.long_write, write)
             if write and markers and not request.markers_logged:
                 lifetime = rules.long_lifetime if long_write else rules.lifetime
-            if not (as_predicted or exactly or usage.summed) and read and predicted:
-                distance = (previous.token_map if previous and offset <= same else token_map).uncertainty(offset)
-                # A marker cache reads up to an entry and nowhere else, so a nearby read can only be that entry.
-                error = max(distance, predicted / 2 if node else 0) * _ESTIMATE_ERROR
-                # What is not logged may lie in the head or in the first message, so any smaller read can be the head.
-                unlogged_head = node is ROOT and read < predicted
-                as_predicted = unlogged_head or abs(read - predicted) <= error + rules.step - 1
+            if read != predicted.tokens:
+                estimated_from = previous.token_map if previous and predicted.offset <= same_bytes else token_map
+                as_predicted = not usage.summed and _within_error(read, predicted, estimated_from, rules)
                 if as_predicted and rules.step == 1:
-                    token_map = token_map.corrected(offset, read)
-        # Positional, since keywords would double the cost of making it.
-        cache = request, route, tip, shared, markers, lifetime, token_map
-        return CacheResult(*cache, predicted, exactly, node, as_predicted, prompt, read, write, long_write)
+                    token_map = token_map.corrected(predicted.offset, read)
+        return CacheResult(
+            request=request,
+            route=route,
+            tip=tip,
+            shared=shared,
+            markers=markers,
+            lifetime=lifetime,
+            token_map=token_map,
+            predicted=predicted.tokens,
+            predicted_exactly=predicted.exact,
+            predicted_node=predicted.node,
+            as_predicted=as_predicted,
+            prompt=prompt,
+            read=read,
+            write=write,
+            long_write=long_write,
+        )
 
     def store(self, served: CacheResult, previous: CacheResult | None) -> None:
         """Write and refresh the entries of a request that was answered."""
@@ -90,3 +82,34 @@ class CacheModel:
         if previous is not None and served.shared.depth < previous.tip.depth:
             previous.request.history.unchain(previous.request.head.tip, served.shared.depth)
         self._routes.forget_expired(served.request.time)
+
+    def _markers(self, request: Request, route: Route, tip: Node, previous: CacheResult | None) -> Markers:
+        markers = marker_cache.markers_of(request, route, tip, previous)
+        return [(node, self._lifetime) for node, _ in markers] if self._lifetime else markers
+
+
+def _token_map(request: Request, tip: Node, rules: Rules, previous: CacheResult | None, same_bytes: int) -> TokenMap:
+    """What the previous request's map says of the bytes that both share, with this prompt's reported size."""
+    usage = request.usage
+    measured = None if usage is None or usage.summed else usage.prompt
+    if previous is not None:
+        token_map = previous.token_map.truncated(same_bytes)
+    elif measured is not None and not request.head.logged:
+        token_map = TokenMap.with_hidden_head(tip.offset, measured, rules.bytes_per_token)
+    else:
+        token_map = TokenMap.empty(rules.bytes_per_token)
+    return token_map if measured is None else token_map.with_count(tip.offset, measured)
+
+
+def _within_error(read: int, predicted: Prediction, token_map: TokenMap, rules: Rules) -> bool:
+    """Whether a read differs from the prediction only because the size of that prefix was an estimate."""
+    if predicted.exact or not read or not predicted.tokens:
+        return False
+    if predicted.node is ROOT and read < predicted.tokens:
+        # What is not logged may lie in the head or in the first message, so any smaller read can be the head.
+        return True
+    distance: float = token_map.uncertainty(predicted.offset)
+    if predicted.node is not None:
+        # A marker cache reads up to an entry and nowhere else, so a nearby read can only be that entry.
+        distance = max(distance, predicted.tokens / 2)
+    return abs(read - predicted.tokens) <= distance * _ESTIMATE_ERROR + rules.step - 1

@@ -10,7 +10,20 @@ Markers = list[tuple[Node, int]]
 """Marked nodes with their lifetimes, in order."""
 
 
+class Prediction(Struct, frozen=True, gc=False):
+    """The read that earlier requests lead one to expect."""
+
+    tokens: int
+    offset: int
+    """The byte at which it ends."""
+    exact: bool
+    node: Node | None = None
+    """The entry, in a marker cache."""
+
+
 class CacheResult(Struct, frozen=True, eq=False):
+    """A request with its chain, and what the cache read and wrote of it."""
+
     request: Request
     route: Route
     tip: Node

@@ -1,6 +1,5 @@
 """Tokens without a tokenizer: exact where usage pinned a position, and interpolated between such positions."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 
 from msgspec import Struct
@@ -22,6 +21,15 @@ class TokenMap(Struct, frozen=True, eq=False):
     def __repr__(self) -> str:
         return f"TokenMap({self.offset} bytes = {self.tokens} tokens)"
 
+    @staticmethod
+    def empty(bytes_per_token: float) -> "TokenMap":
+        return TokenMap(None, 0, 0, True, bytes_per_token)
+
+    @staticmethod
+    def with_hidden_head(offset: int, tokens: int, bytes_per_token: float) -> "TokenMap":
+        """For a prompt whose `offset` logged bytes do not account for its tokens: the rest comes before them."""
+        return TokenMap(None, 0, max(tokens - round(offset / bytes_per_token), 0), False, bytes_per_token)
+
     def at(self, offset: int) -> int:
         if offset >= self.offset:
             return self.tokens + round((offset - self.offset) / self.bytes_per_token)
@@ -37,12 +45,12 @@ class TokenMap(Struct, frozen=True, eq=False):
 
     def at_each(self, offsets: Sequence[int]) -> list[int]:
         """Like `at`, with one walk for them all."""
-        pins, least = [self], min(offsets, default=0)
-        while pins[-1].below is not None and pins[-1].offset >= least:
-            pins.append(pins[-1].below)
-        pins.reverse()
-        pinned = [pin.offset for pin in pins]
-        return [pins[min(bisect_left(pinned, offset), len(pins) - 1)].at(offset) for offset in offsets]
+        counts = {}
+        pin = self
+        for offset in sorted(offsets, reverse=True):
+            pin = pin.covering(offset)
+            counts[offset] = pin.at(offset)
+        return [counts[offset] for offset in offsets]
 
     def offset_of(self, tokens: int) -> int:
         """Where that many tokens end; -1 inside a head that is not logged."""
@@ -52,7 +60,8 @@ class TokenMap(Struct, frozen=True, eq=False):
         while pin.tokens > tokens:
             if pin.below is None:
                 return -1
-            above, pin = pin, pin.skip if pin.skip is not None and pin.skip.tokens > tokens else pin.below
+            above = pin
+            pin = pin.skip if pin.skip is not None and pin.skip.tokens > tokens else pin.below
         return pin.offset + (above.offset - pin.offset) * (tokens - pin.tokens) // (above.tokens - pin.tokens)
 
     def truncated(self, offset: int) -> "TokenMap":
@@ -69,8 +78,7 @@ class TokenMap(Struct, frozen=True, eq=False):
         while pin.below is not None and (pin.offset >= offset or pin.tokens > tokens):
             pin = pin.below
         if pin.tokens > tokens or pin.offset >= offset:
-            hidden = max(tokens - round(offset / self.bytes_per_token), 0)
-            pin = TokenMap(None, 0, hidden, False, self.bytes_per_token)
+            pin = TokenMap.with_hidden_head(offset, tokens, self.bytes_per_token)
             if not offset:
                 return TokenMap(None, 0, tokens, True, self.bytes_per_token)
         return pin._then(offset, tokens, True)

@@ -3,8 +3,10 @@
 An edit is found from hashes alone, and never from usage. Text is read only to say what kind of change it was.
 """
 
-from inspector.tracker.edits.find import Edit, EditKind, count_messages, find_edits, is_summary
-from inspector.tracker.edits.nature import Change, Nature, describe, excerpts, overlap, unchanged_bytes
+from inspector.tracker.edits.edit import Edit, EditKind, count_messages
+from inspector.tracker.edits.find import COMPACTED_MESSAGES, find_edits, is_summary
+from inspector.tracker.edits.head_stability import HeadStability, HeadState
+from inspector.tracker.edits.nature import Change, Nature, describe, nature_in_place
 from inspector.tracker.edits.stability import (
     DEFAULT_WINDOW,
     STRIP_LENGTH,
@@ -14,27 +16,42 @@ from inspector.tracker.edits.stability import (
     ToolReport,
     ToolSchemaTracker,
 )
+from inspector.tracker.edits.texts import (
+    PROBE_CHARACTERS,
+    common_stretch,
+    excerpts,
+    overlap,
+    unchanged_bytes,
+    with_moved_text,
+)
 from inspector.tracker.edits.word_diff import Piece, word_diff
 
 __all__ = [
+    "COMPACTED_MESSAGES",
     "DEFAULT_WINDOW",
+    "PROBE_CHARACTERS",
     "STRIP_LENGTH",
     "Change",
     "ChangeRecord",
     "Edit",
     "EditKind",
+    "HeadStability",
+    "HeadState",
     "Nature",
     "Piece",
     "PromptHashTracker",
     "ToolChanges",
     "ToolReport",
     "ToolSchemaTracker",
+    "common_stretch",
     "count_messages",
     "describe",
     "excerpts",
     "find_edits",
     "is_summary",
+    "nature_in_place",
     "overlap",
     "unchanged_bytes",
+    "with_moved_text",
     "word_diff",
 ]

@@ -1,82 +1,57 @@
 """Name what happened between two chains, from their hashes alone."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from msgspec import Struct
-
-from inspector.tracker.edits.alignment import align
+from inspector.tracker.edits.alignment import gaps
+from inspector.tracker.edits.edit import Edit, EditKind, count_messages
 from inspector.tracker.prompt import Node, Part, Place, Segment
 
-EditKind = Literal[
-    "first", "retry", "append", "tools", "system", "delete", "insert", "rewrite", "move", "compaction", "rewind"
-]
+# Fewer messages giving way to new text are an ordinary rewrite.
 COMPACTED_MESSAGES = 3
 _PARTS: tuple[Part, ...] = ("tools", "system", "messages")
 _SUMMARY = re.compile(
     rb"^\W*(?:\w+ ){0,2}?(?<! a )summary\b|<summary>|(?:following|here is a|here's a|produced a) summary|was compacted"
-    rb"|being continued from|resume prior conversation|context checkpoint",
+    rb"|being continued from|resume prior conversation|context checkpoint|history has been summari[sz]ed"
+    rb"|following is a summary|<state_snapshot>",
     re.IGNORECASE,
 )
-
-
-class Edit(Struct, frozen=True):
-    """One run of segments that went, came or changed."""
-
-    kind: EditKind
-    at: Place
-    removed: tuple[Node, ...]
-    """In the previous request's chain."""
-    added: tuple[Node, ...]
-    depth: int
-    """How many segments of this request stand before it."""
-    previous_depth: int
-    """The same, in the previous request."""
-
-    def changed_in_place(self) -> list[tuple[Node, Node]]:
-        """Pairs of a segment's old and new form."""
-        if self.kind in ("compaction", "move", "delete", "insert"):
-            return []
-        if self.kind == "tools":
-            named = {node.segment.name: node for node in self.removed}
-            pairs = [(named[node.segment.name], node) for node in self.added if node.segment.name in named]
-        else:
-            alike = takewhile(lambda pair: _same_slot(*pair), zip(self.removed, self.added, strict=False))
-            pairs = list(alike)[: 1 if self.kind == "rewind" else None]
-        return [(old, new) for old, new in pairs if old.segment.digest != new.segment.digest]
-
-
-def _same_slot(old: Node, new: Node) -> bool:
-    return (old.segment.role, old.segment.kind) == (new.segment.role, new.segment.kind)
 
 
 def is_summary(segment: Segment) -> bool:
     return segment.kind == "compaction" or (segment.kind == "text" and _SUMMARY.search(segment.opening) is not None)
 
 
-def count_messages(nodes: Sequence[Node]) -> int:
-    return len({node.position for node in nodes})
-
-
 def find_edits(before: Node, now: Node, shared: Node, compacted: bool = False) -> tuple[Edit, ...]:
     """Every edit, earliest first. What was merely appended is none."""
-    old, new = before.after(shared.depth), now.after(shared.depth)
+    old, new = _by_part(before.after(shared.depth)), _by_part(now.after(shared.depth))
     edits: list[Edit] = []
     last, old_start = shared, shared.depth
     for part in _PARTS:
-        old_part = [node for node in old if node.segment.part == part]
-        new_part = [node for node in new if node.segment.part == part]
+        if not old[part] and not new[part]:
+            continue
+        runs = _runs(old[part], new[part], last, old_start)
         if part == "messages":
-            edits += _history_edits(list(_runs(old_part, new_part, last, old_start)), compacted)
+            edits += _history_edits(list(runs), compacted)
         else:
-            edits += [run.edit(part, part) for run in _runs(old_part, new_part, last, old_start)]
-        last, old_start = new_part[-1] if new_part else last, old_start + len(old_part)
+            edits += [run.edit(part, part) for run in runs]
+        if new[part]:
+            last = new[part][-1]
+        old_start += len(old[part])
     return tuple(edits)
 
 
+def _by_part(nodes: list[Node]) -> dict[Part, list[Node]]:
+    parts: dict[Part, list[Node]] = {part: [] for part in _PARTS}
+    for node in nodes:
+        parts[node.segment.part].append(node)
+    return parts
+
+
 class _Run(NamedTuple):
+    """An edit that has no name yet."""
+
     removed: tuple[Node, ...]
     added: tuple[Node, ...]
     anchor: Node
@@ -100,23 +75,14 @@ class _Run(NamedTuple):
 
 
 def _runs(old: list[Node], new: list[Node], anchor: Node, old_start: int) -> Iterator[_Run]:
-    # Boilerplate gets a value that matches nothing. It is paired only where it adjoins a survivor.
-    pairs = align(
-        [None if node.segment.boilerplate else node.segment.digest for node in old],
-        [b"" if node.segment.boilerplate else node.segment.digest for node in new],
-    )
-    i = j = 0
-    for next_i, next_j in [*pairs, (len(old), len(new))]:
-        while i < next_i and j < next_j and old[i].segment.digest == new[j].segment.digest:
-            i, j = i + 1, j + 1
-        end_i, end_j = next_i, next_j
-        if next_j < len(new):
-            while i < end_i and j < end_j and old[end_i - 1].segment.digest == new[end_j - 1].segment.digest:
-                end_i, end_j = end_i - 1, end_j - 1
-        if i < end_i or j < end_j:
-            following = new[end_j] if next_j < len(new) else None
-            yield _Run(tuple(old[i:end_i]), tuple(new[j:end_j]), new[j - 1] if j else anchor, following, old_start + i)
-        i, j = next_i + 1, next_j + 1
+    for gap in gaps(old, new):
+        yield _Run(
+            removed=tuple(old[gap.old.start : gap.old.stop]),
+            added=tuple(new[gap.new.start : gap.new.stop]),
+            anchor=new[gap.new.start - 1] if gap.new.start else anchor,
+            following=None if gap.is_last else new[gap.new.stop],
+            previous_depth=old_start + gap.old.start,
+        )
 
 
 def _history_edits(every_run: list[_Run], compacted: bool) -> list[Edit]:

@@ -1,12 +1,12 @@
 """Say what kind of change an edit was: a clock, an id, a pruned result..."""
 
-import json
 import re
 from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import Postfix, Prefix
+import orjson
 
-from inspector.tracker.edits.find import Edit
+from inspector.tracker.edits.edit import Edit
+from inspector.tracker.edits.texts import overlap
 from inspector.tracker.prompt import DigestMemo, Segment
 
 Nature = Literal[
@@ -16,6 +16,9 @@ Nature = Literal[
     "counter",
     "whitespace",
     "key order",
+    "order",
+    "file name",
+    "moved text",
     "git status",
     "tool order",
     "tool added",
@@ -30,7 +33,17 @@ Nature = Literal[
 
 # Patterns run on a changed stretch up to this long, so that a huge line cannot stall them.
 _PATTERN_LIMIT = 20_000
+# A change can begin in the middle of a date or an id, so patterns see this much on either side.
 _CONTEXT = 40
+# The same few digits in another order are a clock or an id. A longer stretch of the same words is a shuffled list.
+_LEAST_REORDERED = 12
+# How far before a change the heading of a git status can stand.
+_GIT_STATUS_LENGTH = 600
+# A result that lost less than a fifth was edited, not pruned.
+_PRUNED_SHARE = 0.8
+_WORDS = re.compile(r"\w+")
+_FILE_NAME = re.compile(r'"(?:name|filename|title|display_?[nN]ame)":"(?:[^"\\]|\\.)*"')
+_FILE_KINDS = ("document", "file", "input_file", "image", "video")
 _MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|ember|ober)?\b"
 _DATE = (
     rf"\d{{4}}[-/]\d\d?[-/]\d\d?|\b\d\d?[./]\d\d?[./]\d{{4}}\b|(?:\b\d\d? {_MONTH}|{_MONTH} \d\d?\b)(?:,? \d{{4}})?"
@@ -55,31 +68,11 @@ _MASKS: tuple[tuple[Nature, re.Pattern[str]], ...] = (
 
 
 class Change(NamedTuple):
+    """What kind of change an edit was, with a segment's old and new form."""
+
     nature: Nature
     was: Segment | None = None
     now: Segment | None = None
-
-
-class Overlap(NamedTuple):
-    """The characters that two texts share at their start and, beyond those, at their end."""
-
-    start: int
-    end: int
-
-
-def overlap(was: str, now: str) -> Overlap:
-    start = Prefix.similarity(was, now)
-    return Overlap(start, min(Postfix.similarity(was, now), len(was) - start, len(now) - start))
-
-
-def excerpts(was: str, now: str, width: int = 100) -> tuple[str, str]:
-    """A short window on each text, opening a little before their first difference."""
-    start = max(overlap(was, now).start - width // 3, 0)
-
-    def window(text: str) -> str:
-        return "…" * bool(start) + text[start : start + width] + "…" * (len(text) > start + width)
-
-    return window(was), window(now)
 
 
 def nature_of(was: str, now: str) -> Nature:
@@ -91,13 +84,23 @@ def nature_of(was: str, now: str) -> Nature:
         return "whitespace"
     if _same_data(was, now):
         return "key order"
+    if _reordered(old, new):
+        return "order"
     if max(len(old), len(new)) <= _PATTERN_LIMIT:
         for nature, mask in _MASKS:
             old, new = mask.sub("\0", old), mask.sub("\0", new)
             if old == new:
                 return nature
-    preceding = was[max(shared.start - 600, 0) : shared.start + _CONTEXT]
+    preceding = was[max(shared.start - _GIT_STATUS_LENGTH, 0) : shared.start + _CONTEXT]
     return "git status" if _GIT_STATUS.search(preceding) else "text"
+
+
+def _reordered(old: str, new: str) -> bool:
+    if len(old) != len(new):
+        return False
+    shared = overlap(old, new)
+    letters = sum(map(str.isalpha, old[shared.start : len(old) - shared.end][: 10 * _LEAST_REORDERED]))
+    return letters >= _LEAST_REORDERED and sorted(_WORDS.findall(old)) == sorted(_WORDS.findall(new))
 
 
 def _same_data(was: str, now: str) -> bool:
@@ -108,52 +111,61 @@ def _same_data(was: str, now: str) -> bool:
         return False
     try:
         # Compared as text again, since Python holds 1 equal to true.
-        return json.dumps(json.loads(old), sort_keys=True) == json.dumps(json.loads(new), sort_keys=True)
-    except (ValueError, RecursionError):
+        return _sorted_json(old) == _sorted_json(new)
+    except (orjson.JSONDecodeError, orjson.JSONEncodeError):
         return False
+
+
+def _sorted_json(text: str) -> bytes:
+    return orjson.dumps(orjson.loads(text), option=orjson.OPT_SORT_KEYS)
 
 
 def describe(edits: tuple[Edit, ...], memo: DigestMemo) -> Change:
     """What the earliest edit changed."""
     edit = edits[0]
-    removed, added = [node.segment for node in edit.removed], [node.segment for node in edit.added]
-    first = Change("text", next(iter(removed), None), next(iter(added), None))
     if pairs := edit.changed_in_place():
-        return _in_place(pairs[0][0].segment, pairs[0][1].segment, memo)
-    if edit.kind == "tools":
-        went = {node.segment.name for each in edits if each.kind == "tools" for node in each.removed}
-        came = {node.segment.name for each in edits if each.kind == "tools" for node in each.added}
-        name = edit.at.name
-        return first._replace(nature="tool order" if name in went & came else "tool added" if added else "tool removed")
-    if removed and edit.kind not in ("compaction", "system"):
-        kinds = {segment.kind for segment in removed}
-        if kinds == {"thinking"}:
-            return first._replace(nature="dropped thinking")
-        if kinds == {"image"}:
-            return first._replace(nature="dropped image")
-        if all(segment.boilerplate for segment in removed):
-            return first._replace(nature="reminder")
-        before = edit.removed[0].parent
-        if edit.kind == "delete" and (before.prompt is None or (before.segment.is_prompt and not before.parent.prompt)):
-            return first._replace(nature="sliding window")
-    return first
+        was, now = (node.segment for node in pairs[0])
+        return Change("moved text" if edit.moved_text else nature_in_place(was, now, memo), was, now)
+    return Change(
+        _tools_nature(edits) if edit.kind == "tools" else _removal_nature(edit),
+        was=edit.removed[0].segment if edit.removed else None,
+        now=edit.added[0].segment if edit.added else None,
+    )
 
 
-def _in_place(was: Segment, now: Segment, memo: DigestMemo) -> Change:
+def _tools_nature(edits: tuple[Edit, ...]) -> Nature:
+    went = {node.segment.name for edit in edits if edit.kind == "tools" for node in edit.removed}
+    came = {node.segment.name for edit in edits if edit.kind == "tools" for node in edit.added}
+    if edits[0].at.name in went & came:
+        return "tool order"
+    return "tool added" if edits[0].added else "tool removed"
+
+
+def _removal_nature(edit: Edit) -> Nature:
+    if edit.moved_text:
+        return "moved text"
+    if not edit.removed or edit.kind in ("compaction", "system"):
+        return "text"
+    kinds = {node.segment.kind for node in edit.removed}
+    if kinds == {"thinking"}:
+        return "dropped thinking"
+    if kinds == {"image"}:
+        return "dropped image"
+    if all(node.segment.boilerplate for node in edit.removed):
+        return "reminder"
+    before = edit.removed[0].parent
+    at_the_front = before.prompt is None or (before.segment.is_prompt and before.parent.prompt is None)
+    return "sliding window" if edit.kind == "delete" and at_the_front else "text"
+
+
+def nature_in_place(was: Segment, now: Segment, memo: DigestMemo) -> Nature:
+    """How two forms of one segment differ."""
     old, new = memo.text(was), memo.text(now)
-    nature = "text" if old is None or new is None else nature_of(old, new)
-    if nature == "text" and was.kind == "tool_result":
-        if old is not None and new is not None and old.count('"type":"image"') > new.count('"type":"image"'):
-            nature = "dropped image"
-        elif now.size < 0.8 * was.size:
-            nature = "pruned result"
-    return Change(nature, was, now)
-
-
-def unchanged_bytes(was: Segment, now: Segment, memo: DigestMemo) -> Overlap:
-    """How much of a segment that changed in place is as it was, in the bytes that `size` counts."""
-    old, new = memo.text(was), memo.text(now)
-    if not old or not new:
-        return Overlap(0, 0)
-    shared, scale = overlap(old, new), min(now.size / len(new), was.size / len(old))
-    return Overlap(int(shared.start * scale), int(shared.end * scale))
+    if old is not None and new is not None:
+        if was.kind in _FILE_KINDS and _FILE_NAME.sub("", old) == _FILE_NAME.sub("", new):
+            return "file name"
+        if (nature := nature_of(old, new)) != "text":
+            return nature
+        if was.kind == "tool_result" and old.count('"type":"image"') > new.count('"type":"image"'):
+            return "dropped image"
+    return "pruned result" if was.kind == "tool_result" and now.size < _PRUNED_SHARE * was.size else "text"

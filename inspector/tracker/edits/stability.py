@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from inspector.tracker.edits.alignment import align
 from inspector.tracker.prompt import Segment
 
+# For how many requests a change leaves a tool unstable.
 DEFAULT_WINDOW = 5
+# How many of its latest changes are kept, which is as many as the screen can draw.
 STRIP_LENGTH = 40
 
 
@@ -105,12 +107,6 @@ class ToolSchemaTracker:
         self.window = max(window, 1)
         self.reset()
 
-    def __copy__(self) -> "ToolSchemaTracker":
-        """For a request that may fail, which must leave the original alone."""
-        other = ToolSchemaTracker()
-        vars(other).update(vars(self), _known=dict(self._known))
-        return other
-
     def reset(self) -> None:
         self._known: dict[str, ChangeRecord] = {}
         self._current: tuple[ChangeRecord, ...] = ()
@@ -144,8 +140,8 @@ class ToolSchemaTracker:
             ),
             moved=tuple(sorted(_moved(before, fresh))),
         )
-        for name, track in fresh.items():
-            self._known.setdefault(name, track)
+        # A new dict, so that a shallow copy of this tracker is independent of it.
+        self._known = fresh | self._known
         if self._has_baseline:
             for name in {*changes.added, *changes.changed, *changes.moved}:
                 self._known[name] = self._known[name].changed(self._requests, fresh[name])
@@ -158,9 +154,17 @@ class ToolSchemaTracker:
 
 def _moved(before: dict[str, ChangeRecord], now: dict[str, ChangeRecord]) -> set[str]:
     """The fewest tools that account for a new order. Of two that swap, the one that has changed before is blamed."""
-    steady = {name for name, track in before.items() if not track.changes}
-    old, new = ([name for name in names for _ in range(1 + (name in steady))] for names in (before, now))
+    # A tool that never changed is listed twice, so the alignment would rather keep it.
+    weights = {name: 1 if record.changes else 2 for name, record in before.items()}
+    old, new = ([name for name in names for _ in range(weights.get(name, 1))] for names in (before, now))
     return (before.keys() & now.keys()) - {new[index] for _, index in align(old, new)}
+
+
+def _first_difference(before: Sequence[Segment], now: Sequence[Segment]) -> tuple[Segment | None, Segment | None]:
+    for old, new in zip(before, now, strict=False):
+        if old.digest != new.digest:
+            return old, new
+    return None, now[-1] if now else None
 
 
 class PromptHashTracker:
@@ -168,6 +172,7 @@ class PromptHashTracker:
 
     def __init__(self) -> None:
         self.track: ChangeRecord | None = None
+        self._blocks: Sequence[Segment] = ()
 
     @property
     def last_hash(self) -> bytes | None:
@@ -187,8 +192,7 @@ class PromptHashTracker:
         if self.track is None:
             self.track = fresh
         else:
-            pairs = zip(self._blocks, blocks, strict=False)
-            was, now = next(((a, b) for a, b in pairs if a.digest != b.digest), (None, blocks[-1] if blocks else None))
+            was, now = _first_difference(self._blocks, blocks)
             self.track = replace(self.track.changed(request, fresh), was=was, now=now)
-        self._blocks: Sequence[Segment] = blocks
+        self._blocks = blocks
         return True

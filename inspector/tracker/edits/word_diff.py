@@ -5,39 +5,51 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from inspector.tracker.edits.nature import Nature, nature_of, overlap
+from inspector.tracker.edits.nature import Nature, nature_of
+from inspector.tracker.edits.texts import overlap
 
 # Past this many words on either side, a changed stretch is shown as replaced whole.
 ALIGNED_WORDS = 20_000
+# No word is taken to be longer, which bounds the work on text without spaces.
+_LONGEST_WORD = 40
+_ALIGNED_CHARACTERS = ALIGNED_WORDS * _LONGEST_WORD
 _WORD = re.compile(r"\w+|\s+|[^\w\s]")
 
 
 class Piece(NamedTuple):
+    """A stretch of text that stayed, went or came."""
+
     kind: Literal["same", "removed", "added"]
     text: str
 
 
 class Diff(NamedTuple):
+    """Two forms of a text, merged."""
+
     pieces: list[Piece]
     nature: Nature | None
     """None where nothing changed, or one side is absent."""
 
 
 def word_diff(was: str | None, now: str | None) -> Diff:
-    if was is None or now is None or was == now:
-        return Diff([Piece("same" if was == now else "added" if was is None else "removed", now or was or "")], None)
+    if was == now:
+        return Diff([Piece("same", now or "")], None)
+    if was is None:
+        return Diff([Piece("added", now or "")], None)
+    if now is None:
+        return Diff([Piece("removed", was)], None)
     start, end = overlap(was, now)
     # Widen the changed stretch to whole words.
-    start -= len(re.findall(r"\w*", was[max(start - 80, 0) : start][::-1])[0])
-    end -= len(re.findall(r"\w*", was[len(was) - end :][:80])[0])
+    start -= len(re.findall(r"\w*", was[max(start - 2 * _LONGEST_WORD, 0) : start][::-1])[0])
+    end -= len(re.findall(r"\w*", was[len(was) - end :][: 2 * _LONGEST_WORD])[0])
     old, new = (text[start : len(text) - end] for text in (was, now))
     pieces = [Piece("same", was[:start]), *_aligned(old, new), Piece("same", was[len(was) - end :])]
     return Diff([piece for piece in pieces if piece.text], nature_of(was, now))
 
 
 def _aligned(was: str, now: str) -> list[Piece]:
-    old, new = (_WORD.findall(text[: ALIGNED_WORDS * 40]) for text in (was, now))
-    if max(len(old), len(new)) > ALIGNED_WORDS or max(len(was), len(now)) > ALIGNED_WORDS * 40:
+    old, new = (_WORD.findall(text[:_ALIGNED_CHARACTERS]) for text in (was, now))
+    if max(len(old), len(new)) > ALIGNED_WORDS or max(len(was), len(now)) > _ALIGNED_CHARACTERS:
         return [Piece("removed", was), Piece("added", now)]
     pieces: list[Piece] = []
     i = j = 0

@@ -21,7 +21,7 @@ def source_of(node: Node) -> str:
         return f"result:{segment.name or _tool_called(node) or 'unknown'}"
     if segment.role == "assistant":
         return "assistant"
-    if segment.kind == "attachment":
+    if segment.kind == "attachment" or (segment.boilerplate and segment.kind == "text" and segment.name):
         return f"attachment:{segment.name}"
     if segment.kind not in ("text", "compaction"):
         return f"attachment:{segment.kind}"

@@ -1,0 +1,65 @@
+"""Follow the tools and the system prompt of one conversation."""
+
+from copy import copy
+from functools import lru_cache
+
+from msgspec import Struct
+
+from inspector.tracker.edits.stability import ChangeRecord, PromptHashTracker, ToolReport, ToolSchemaTracker
+from inspector.tracker.prompt import RECENT_HEADS, Head, Message, Segment, StablePrefix
+
+
+class HeadState(Struct, frozen=True, gc=False):
+    """How stable the head has been, as of one request. A part that the request's log lacks is empty."""
+
+    tools: ToolReport
+    system: ChangeRecord | None
+    version: int
+
+
+class HeadStability:
+    """Its tools and system prompt are compared only when the stable prefix says that the head changed."""
+
+    __slots__ = ("_prefix", "_sent_tools", "_system", "_tools")
+
+    def __init__(self, window: int) -> None:
+        self._prefix = StablePrefix()
+        self._tools = ToolSchemaTracker(window)
+        self._system = PromptHashTracker()
+        self._sent_tools: tuple[Message, ...] | None = None
+
+    def preview(self, head: Head) -> HeadState:
+        """As `add`, for a request that may yet fail, and so leaves no trace."""
+        other = copy(self)
+        other._prefix, other._tools, other._system = copy(self._prefix), copy(self._tools), copy(self._system)
+        return other.add(head)
+
+    def add(self, head: Head) -> HeadState:
+        # A head that is not logged has not thereby changed.
+        changed = (head.tools is not None or head.system is not None) and self._prefix.adopt(head)
+        if changed and head.tools is not None and head.tools != self._sent_tools:
+            self._track_tools(head)
+        else:
+            self._tools.repeat()
+        report = self._tools.report()
+        if changed and head.system is not None:
+            self._system.check(head.segments("system"), report.request)
+        if head.tools is None and report.tools:
+            report = ToolReport(request=report.request, window=report.window)
+        return HeadState(report, None if head.system is None else self._system.track, self._prefix.version)
+
+    def _track_tools(self, head: Head) -> None:
+        tools = tuple(head.segments("tools"))
+        if self._tools.report().request:
+            self._tools.track(tools)
+        else:
+            self._tools = copy(_after_first_request(tools, self._tools.window))
+        self._sent_tools = head.tools
+
+
+@lru_cache(RECENT_HEADS)
+def _after_first_request(tools: tuple[Segment, ...], window: int) -> ToolSchemaTracker:
+    """The conversations of a server open with the same tools, and can share those records."""
+    tracker = ToolSchemaTracker(window)
+    tracker.track(tools)
+    return tracker
