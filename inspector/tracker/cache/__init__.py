@@ -20,6 +20,7 @@ from inspector.tracker.cache.price_list import PriceStore, keep_prices_in, load_
 from inspector.tracker.cache.replay import Bill, bill, replay
 from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.rules import InvalidRules, RuleBook, Rules
+from inspector.tracker.cache.state import is_cold, never_marked, sends_markers, too_short, usual_lifetime
 
 __all__ = [
     "NEGLIGIBLE",
@@ -37,13 +38,18 @@ __all__ = [
     "earliest_reached",
     "first_thought",
     "in_tokens",
+    "is_cold",
     "keep_prices_in",
     "load_price_list",
     "lost_beyond",
+    "never_marked",
     "price_list_date",
     "replay",
     "rounded_read",
+    "sends_markers",
     "sent_before",
     "size_of",
+    "too_short",
     "unreached",
+    "usual_lifetime",
 ]

@@ -84,6 +84,12 @@ class KeyChain(Struct, frozen=True, eq=False):
             node = node.skip if node.skip is not None and node.skip.offset > offset else node.parent
         return node
 
+    def before_last_message(self) -> "KeyChain":
+        node = self
+        while node.depth and node.segment.part == "messages" and node.position == self.position:
+            node = node.parent
+        return node
+
     def after(self, depth: int) -> list["KeyChain"]:
         """The nodes that follow the first `depth`, in order."""
         nodes, node = [], self

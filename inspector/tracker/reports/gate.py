@@ -18,14 +18,12 @@ class Violation(NamedTuple):
 
 def violations(verdict: Verdict, memo: DigestMemo) -> list[Violation]:
     """At most one of each kind. An edit counts however little it lost, as test prompts are small."""
-    if verdict.previous is None or not verdict.request.answered:
-        return []
     found: dict[str, Violation] = {}
     for edit in verdict.gated_edits:
         if edit.kind not in found:
             index = verdict.edits.index(edit)
-            _, _, what, fix = explain_edit(edit, describe(verdict.edits[index:], memo), verdict.served)
-            found[edit.kind] = Violation(edit.kind, edit.at, what, fix)
-    if verdict.loss is not None and verdict.is_break and verdict.loss.cause in GATED_CAUSES:
-        found[verdict.loss.cause] = Violation(verdict.loss.cause, None, *verdict.loss.explanation[2:])
+            words = explain_edit(edit, describe(verdict.edits[index:], memo), verdict.served)
+            found[edit.kind] = Violation(edit.kind, edit.at, words.what, words.fix)
+    if (cause := verdict.gated_cause) and verdict.loss:
+        found[cause] = Violation(cause, verdict.loss.at, verdict.loss.explanation.what, verdict.fix)
     return list(found.values())

@@ -1,18 +1,13 @@
 """A `Request` goes in, and a frozen `Verdict` comes out: its conversation, its edit, its loss and the cause.
 
-A cause is stated only on evidence. Whatever else differed is a suspect.
+A cause is stated only on evidence. Whatever else differed is a suspect. Code decides by identifiers, and the words for
+them are in `edit_words`, `cause_words`, `first_requests` and `suspects`.
 """
 
+from inspector.tracker.conversations import conversation_id
 from inspector.tracker.verdicts.causes import Cause
-from inspector.tracker.verdicts.conversations import conversation_id
-from inspector.tracker.verdicts.explanations import (
-    CLAUDE_CODE,
-    NO_REASON,
-    UNEXPLAINED,
-    Explanation,
-    agent_of,
-    explain_edit,
-)
+from inspector.tracker.verdicts.edit_words import explain_edit, nature_words
+from inspector.tracker.verdicts.explanation import CLAUDE_CODE, NO_REASON, Explanation, agent_of
 from inspector.tracker.verdicts.tool_advice import ToolAdvice, tool_advice
 from inspector.tracker.verdicts.tracker import Tracker
 from inspector.tracker.verdicts.verdict import GATED_CAUSES, GATED_EDITS, Bar, Growth, Verdict
@@ -22,7 +17,6 @@ __all__ = [
     "GATED_CAUSES",
     "GATED_EDITS",
     "NO_REASON",
-    "UNEXPLAINED",
     "Bar",
     "Cause",
     "Explanation",
@@ -33,5 +27,6 @@ __all__ = [
     "agent_of",
     "conversation_id",
     "explain_edit",
+    "nature_words",
     "tool_advice",
 ]

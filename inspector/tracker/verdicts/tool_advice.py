@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from inspector.tracker.edits import ChangeRecord
 from inspector.tracker.text import counted
-from inspector.tracker.verdicts.explanations import agent_of
+from inspector.tracker.verdicts.explanation import agent_of
 from inspector.tracker.verdicts.verdict import Verdict
 
 

@@ -5,20 +5,25 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import CacheResult, size_of
-from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, ToolReport
+from inspector.tracker.cache import NEGLIGIBLE, NEGLIGIBLE_AUTOMATIC, CacheResult, size_of
+from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, HeadState, ToolReport
 from inspector.tracker.prompt import Node, Place, Request, Segment, source_of
-from inspector.tracker.text import duration, tokens
+from inspector.tracker.text import tokens
+from inspector.tracker.triggers import Suspect
 from inspector.tracker.verdicts.causes import Cause
-from inspector.tracker.verdicts.explanations import Explanation, explain_edit
+from inspector.tracker.verdicts.edit_words import explain_edit
+from inspector.tracker.verdicts.explanation import Explanation
 
 # These hold for a whole conversation, so they are shown where they first occur.
 STANDING_CAUSES = ("unmarked", "too_short")
 GATED_EDITS = ("delete", "insert", "rewrite", "move", "system", "tools")
-GATED_CAUSES = ("unmarked", "settings", "lookback")
+GATED_CAUSES = ("unmarked", "settings", "lookback", "unshared")
+# Two conversations that differ are two tests. A third that differs in the same place makes it a pattern.
+_UNSHARED_RUN = 3
 # An ordinary tool result is a few thousand tokens. Growth is large once it passes both of these.
 _LARGE_GROWTH = 8000
 _LARGE_GROWTH_SHARE = 0.15
+_UNSEEN_EDITS = {"append": "Only appended", "retry": "The same request again"}
 
 
 class Break(Struct, frozen=True):
@@ -26,15 +31,23 @@ class Break(Struct, frozen=True):
 
     cause: Cause
     explanation: Explanation
-    suspects: tuple[str, ...] = ()
+    lost_tokens: int
+    suspects: tuple[Suspect, ...] = ()
     occurrence: int = 1
     """How often this conversation has had the same finding."""
     unexplained_tokens: int = 0
     """What was lost beyond the loss that an edit predicts."""
+    tokens_before_edit: int = 0
+    """What an edit lost ahead of its own place, because the cache could not resume there."""
     charged_to: str | None = None
     """The conversation that this call summarises."""
     trigger: str | None = None
     """The name of the rule from which the cause is known."""
+    at: Place | None = None
+    change: Change | None = None
+    """Where, and how, a first request differs from the conversation that it could have shared with."""
+    run: int = 0
+    """How many conversations running have differed there."""
 
 
 class Growth(NamedTuple):
@@ -53,25 +66,27 @@ class Bar(NamedTuple):
 
 
 class Verdict(Struct, frozen=True, eq=False):
+    """One request, judged: how it differs from the one before, what it read, what it lost and why."""
+
     served: CacheResult
     previous: CacheResult | None
     conversation: str
+    parent: str | None
+    """The conversation whose subagent or side call this is."""
+    summarises: bool
+    """It asks for a summary of its parent."""
     number: int
     """Within its conversation, from 1. A replacement keeps the number."""
     edit: EditKind
     edits: tuple[Edit, ...]
     change: Change | None
+    """What the earliest edit changed, or how a first request differs from one that it could have shared with."""
     boundary_node: Node | None
     lost_tokens: int
     idle: float | None
     """Seconds since the previous request started."""
     loss: Break | None
-    tools: ToolReport
-    system: ChangeRecord | None
-    head_version: int
-    """Rises each time the conversation's tools or system prompt change."""
-    parent: str | None
-    """The conversation whose subagent or side call this is."""
+    head: HeadState
 
     def __repr__(self) -> str:
         return f"Verdict(#{self.number} {self.edit}: {self.summary})"
@@ -81,6 +96,19 @@ class Verdict(Struct, frozen=True, eq=False):
         return self.served.request
 
     @property
+    def tools(self) -> ToolReport:
+        return self.head.tools
+
+    @property
+    def system(self) -> ChangeRecord | None:
+        return self.head.system
+
+    @property
+    def head_version(self) -> int:
+        """Rises each time the conversation's tools or system prompt change."""
+        return self.head.version
+
+    @property
     def key(self) -> str:
         return self.served.tip.key.hex()
 
@@ -88,7 +116,7 @@ class Verdict(Struct, frozen=True, eq=False):
     def at(self) -> Place | None:
         if self.edits:
             return next((edit.at for edit in self.edits if edit.kind == self.edit), self.edits[0].at)
-        return None
+        return self.loss.at if self.loss else None
 
     @property
     def reported(self) -> bool:
@@ -121,9 +149,7 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def is_side_call(self) -> bool:
         """Whether it does a chore for its parent, such as a title or a summary, with no tools or turns of its own."""
-        if self.loss is not None and self.loss.charged_to is not None:
-            return True
-        return self.parent is not None and self.edit == "first" and self.request.head.tools == ()
+        return self.summarises or (self.parent is not None and self.edit == "first" and self.request.head.tools == ())
 
     @property
     def counts_as_break(self) -> bool:
@@ -132,8 +158,9 @@ class Verdict(Struct, frozen=True, eq=False):
 
     @property
     def compared(self) -> bool:
-        """Whether it is evidence of how the cache fares: it continues a request, or read what another had sent."""
-        return (self.previous is not None or self.served.read > 0) and self.served.request.answered
+        """Whether it is evidence of how the cache fares: it continues a request, or repeats another's prefix."""
+        is_related = self.previous is not None or self.served.predicted > 0 or self.loss is not None
+        return is_related and self.served.request.answered
 
     @property
     def gated_edits(self) -> list[Edit]:
@@ -141,13 +168,24 @@ class Verdict(Struct, frozen=True, eq=False):
         if self.previous is None or not self.edits or not self.request.answered:
             return []
         settled = _settled_depth(self.previous)
-        return [edit for edit in self.edits if edit.kind in GATED_EDITS and edit.previous_depth < settled]
+        # Text that comes back after every last message is no passing note once it is this long.
+        after_edit = self.lost_tokens - self.loss.tokens_before_edit if self.loss and self.cause == "edit" else 0
+        is_document = after_edit > NEGLIGIBLE_AUTOMATIC
+        return [
+            edit for edit in self.edits if edit.kind in GATED_EDITS and (is_document or edit.previous_depth < settled)
+        ]
+
+    @property
+    def gated_cause(self) -> Cause | None:
+        """The cause of its break, if that fails `check`."""
+        loss = self.loss
+        if loss is None or loss.cause not in GATED_CAUSES or not self.counts_as_break:
+            return None
+        return None if loss.cause == "unshared" and loss.run < _UNSHARED_RUN else loss.cause
 
     @property
     def fails_check(self) -> bool:
-        if self.loss is not None and self.loss.cause in GATED_CAUSES and self.counts_as_break:
-            return True
-        return bool(self.edits and self.gated_edits)
+        return bool(self.gated_cause or self.gated_edits)
 
     @property
     def growth(self) -> Growth | None:
@@ -167,7 +205,7 @@ class Verdict(Struct, frozen=True, eq=False):
 
     @property
     def suspects(self) -> tuple[str, ...]:
-        return self.loss.suspects if self.loss else ()
+        return tuple(suspect.words for suspect in self.loss.suspects) if self.loss else ()
 
     @property
     def is_break(self) -> bool:
@@ -223,9 +261,10 @@ class Verdict(Struct, frozen=True, eq=False):
     def at_risk_usd(self) -> float | None:
         """The extra that the next request pays if the entry expires first."""
         served = self.served
-        rates, cached = served.route.prices.rates(served.request.time, served.prompt), served.read + served.write
+        rates = served.route.prices.rates(served.request.time, served.prompt)
+        cached = served.read + served.write
         is_long = (served.lifetime or 0) > (served.route.rules.lifetime or 0)
-        return rates and rates.extra(cached, cached, cached * is_long)
+        return rates and rates.extra(cached, cached, cached if is_long else 0)
 
     @property
     def new_prompt(self) -> Segment | None:
@@ -233,31 +272,37 @@ class Verdict(Struct, frozen=True, eq=False):
         tip, before = self.served.tip, self.previous.tip if self.previous else None
         if tip.prompt is None or before is None or before.prompt is None:
             return tip.prompt
-        return (
-            tip.prompt
-            if tip.prompt.digest != before.prompt.digest or (tip.turn > before.turn and not self.edits)
-            else None
-        )
+        is_repeated = tip.turn > before.turn and not self.edits
+        return tip.prompt if is_repeated or tip.prompt.digest != before.prompt.digest else None
 
     @property
     def why(self) -> str:
         """The cause in a word or two, for a table."""
         request = self.request
-        if not request.answered:
-            return "sent" if request.pending else f"HTTP {request.status}" if (request.status or 0) >= 400 else "error"
-        if self.loss is None or not self.is_break:
+        if request.pending:
+            return "sent"
+        if request.failed:
+            return f"HTTP {request.status}" if (request.status or 0) >= 400 else "error"
+        return self.loss.explanation.brief if self.loss and self.is_break else ""
+
+    @property
+    def why_larger(self) -> str:
+        """Why an edit lost tokens that stand before it. Empty if it lost next to none of those."""
+        if self.loss is None or self.loss.tokens_before_edit <= NEGLIGIBLE or self.served.route.rules.kind != "marker":
             return ""
-        if self.loss.cause == "expired":
-            return f"idle {duration(self.idle or 0)}"
-        named = self.loss.cause == "edit" and self.change is not None and self.change.nature != "text"
-        return self.change.nature if named and self.change else self.loss.cause
+        lost = f"{tokens(self.loss.tokens_before_edit, exact=False)} of the lost tokens come before the edit"
+        if self.boundary is None:
+            return f"{lost}: the cache resumes only at a stored entry, and no live one was within a marker's reach."
+        return (
+            f"{lost}: the cache resumes only at a stored entry, and the nearest within reach ends at {self.boundary}."
+        )
 
     @property
     def explanation(self) -> Explanation | None:
         """Of the break, or else of an edit that lost nothing."""
         if self.loss is not None:
             return self.loss.explanation
-        return explain_edit(self.edits[0], self.change, self.served) if self.change else None
+        return explain_edit(self.edits[0], self.change, self.served, self.edit == "compaction") if self.change else None
 
     @property
     def fix(self) -> str:
@@ -266,36 +311,34 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def summary(self) -> str:
         """One plain sentence, with no prompt text but the names of tools."""
-        served, request, explanation = self.served, self.request, self.explanation
-        if request.failed:
+        if self.request.failed:
             return f"The request failed ({self.why}), and wrote nothing to the cache."
-        read = tokens(served.read, self.reported or not served.read)
-        prompt = tokens(served.prompt, request.usage is not None)
-        share = f"{read} of {prompt} tokens " + (
-            "were read from the cache" if self.reported else "should be in the cache"
-        )
         if self.loss is not None and self.lost_tokens:
-            again = "computed" if served.route.rules.kind == "local" else "paid for"
+            lost = tokens(self.lost_tokens, self.lost_exactly)
+            tense = "were" if self.reported else "would be"
+            again = "computed" if self.served.route.rules.kind == "local" else "paid for"
             times = f" (it has happened {self.loss.occurrence} times)" if self.loss.occurrence > 1 else ""
-            lost = f"{tokens(self.lost_tokens, self.lost_exactly)} tokens {'were' if self.reported else 'would be'}"
-            return f"{self.loss.explanation.what}; {lost} {again} again{times}."
-        if explanation is not None:
-            return f"{explanation.what}, at next to no loss; {share}."
-        if self.edit == "first":
-            unlogged = served.tip.up_to(request.head.tip.depth + 1).segment.kind == "unlogged"
-            return f"{'Its earlier history is not logged' if unlogged else 'The first request'}; {share}."
-        return f"{_UNSEEN_EDITS.get(self.edit, 'The log records an edit')}; {share}."
+            return f"{self.loss.explanation.what}; {lost} tokens {tense} {again} again{times}."
+        read = tokens(self.served.read, self.reported or not self.served.read)
+        prompt = tokens(self.served.prompt, self.request.usage is not None)
+        where = "were read from the cache" if self.reported else "should be in the cache"
+        return f"{self._what_without_a_loss()}; {read} of {prompt} tokens {where}."
 
-
-_UNSEEN_EDITS = {"append": "Only appended", "retry": "The same request again"}
+    def _what_without_a_loss(self) -> str:
+        if (explanation := self.explanation) is not None:
+            return f"{explanation.what}, at next to no loss"
+        if self.summarises:
+            return "A side call that asks for a summary"
+        if self.edit != "first":
+            return _UNSEEN_EDITS.get(self.edit, "The log records an edit")
+        first_message = self.served.tip.up_to(self.request.head.tip.depth + 1).segment
+        return "Its earlier history is not logged" if first_message.kind == "unlogged" else "The first request"
 
 
 def _settled_depth(previous: CacheResult) -> float:
     """Edits count before this depth: short of the last message, and no further than the last marker."""
-    node = previous.tip
-    while node.depth and node.segment.part == "messages" and node.position == previous.tip.position:
-        node = node.parent
-    marked = previous.markers[-1][0].depth if previous.markers else node.depth
+    settled = previous.tip.before_last_message().depth
+    marked = previous.markers[-1][0].depth if previous.markers else settled
     # A block added at the very end of the tools or the system prompt still displaces every message.
     head = previous.request.head.tip.depth
-    return max(min(node.depth, marked), head + 0.5 if marked >= head else 0)
+    return max(min(settled, marked), head + 0.5 if marked >= head else 0)

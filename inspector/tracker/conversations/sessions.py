@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from inspector.tracker.prompt import Head, Request, Segment
-
-# A block that changed in place still opens alike, and is within a fifth of its size.
-_OPENING_BYTES = 12
-_SIZE_TOLERANCE = 0.2
+from inspector.tracker.conversations.likeness import mostly_alike
+from inspector.tracker.prompt import Head, Request
 
 
 class _Main(NamedTuple):
+    """The conversation that a session's user is having."""
+
     conversation: str
     head: Head
     children: list[str]
@@ -50,16 +49,3 @@ class Sessions:
 
 def _same_agent(old: Head, new: Head) -> bool:
     return all(mostly_alike(old.segments(part), new.segments(part)) for part in ("tools", "system"))
-
-
-def mostly_alike(old: list[Segment], new: list[Segment]) -> bool:
-    """Whether over half of the bytes are in blocks that both have, perhaps edited."""
-    if not old or not new:
-        return not old and not new
-    sizes = {_name(segment): segment.size for segment in old}
-    alike = sum(each.size for each in new if abs(sizes.get(_name(each), 0) - each.size) < each.size * _SIZE_TOLERANCE)
-    return 2 * alike > max(sum(segment.size for segment in side) for side in (old, new))
-
-
-def _name(segment: Segment) -> str | bytes:
-    return segment.name or segment.opening[:_OPENING_BYTES]

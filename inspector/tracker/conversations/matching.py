@@ -1,0 +1,212 @@
+"""Tell which conversation a request continues, with or without ids."""
+
+from collections import deque
+from copy import copy
+
+from inspector.tracker.cache import CacheResult
+from inspector.tracker.conversations.conversation import Conversation, conversation_id
+from inspector.tracker.conversations.likeness import has_reply, own_words, same_session, similar_heads
+from inspector.tracker.conversations.sent_messages import SentMessages
+from inspector.tracker.conversations.sessions import Sessions
+from inspector.tracker.conversations.summaries import Summaries
+from inspector.tracker.edits import EditKind, is_summary, nature_in_place
+from inspector.tracker.prompt import DigestMemo, Node, Request, Source, Thread
+
+# Branches that were left, and may yet be continued. Parallel subagents number a few dozen at most.
+_BRANCHES_KEPT = 64
+# How many of the latest conversations are searched by their text, which is slow.
+_RECENT = 16
+# A question shorter than this could be found inside any other text.
+_SHORTEST_QUESTION = 20
+
+Match = tuple[Conversation, bool]
+"""A request's conversation, and whether the request opens with its summary."""
+
+
+class Conversations:
+    """The conversations of one log."""
+
+    def __init__(self, memo: DigestMemo, window: int) -> None:
+        self._memo = memo
+        self._window = window
+        self._named: dict[str, Conversation] = {}
+        self._tips: dict[bytes, Conversation] = {}
+        self._branches: dict[bytes, tuple[Conversation, CacheResult]] = {}
+        self._responses: dict[str, Conversation] = {}
+        self._unanswered: dict[bytes, Conversation] = {}
+        self._pending: dict[Source, Match] = {}
+        self._recent: deque[Conversation] = deque(maxlen=_RECENT)
+        self._sent = SentMessages()
+        self._summaries = Summaries(memo)
+        self._opened = 0
+        self._answered = 0
+        self.sessions = Sessions()
+        self._latest: Conversation | None = None
+
+    def find(self, request: Request, tip: Node) -> Match:
+        """The conversation that a request continues, or a new one."""
+        if (thread := request.thread) is not None:
+            return self._named.get(thread.id) or self._open_thread(thread), False
+        # A request stays in the conversation in which it was shown while pending.
+        match = self._pending.pop(request.source, None) if self._pending and request.source else None
+        match = match or self._match(request, tip)
+        if request.pending and request.source:
+            self._pending[request.source] = match
+        if not request.answered and not request.subagent_id:
+            self._unanswered[tip.key] = match[0]
+        return match
+
+    def remember(self, conversation: Conversation, served: CacheResult, edit: EditKind, is_break: bool) -> None:
+        """Make an answered request its conversation's previous one."""
+        request, before = served.request, conversation.previous
+        conversation.advance(served, edit, is_break)
+        self._answered += 1
+        conversation.last_seen = self._answered
+        is_same, self._latest = self._latest is conversation, conversation
+        if request.thread is not None:
+            return
+        self._summaries.remember(conversation, served, compacted=edit == "compaction")
+        if not is_same:
+            self._recent.appendleft(conversation)
+        if request.subagent_id and conversation.summarises is None:
+            return
+        if before is not None and self._tips.get(before.tip.key) is conversation:
+            del self._tips[before.tip.key]
+        if before is not None and edit in ("retry", "rewind"):
+            # Its reply may yet be continued: conversations that open alike look like one until then.
+            self._branches[before.tip.key] = conversation, before
+            if len(self._branches) > _BRANCHES_KEPT:
+                del self._branches[next(iter(self._branches))]
+        self._tips[served.tip.key] = conversation
+        if self._unanswered:
+            self._unanswered.pop(served.tip.key, None)
+        if request.id:
+            self._responses[request.id] = conversation
+        if conversation.summarises is None:
+            self._sent.add(conversation, served)
+
+    def side_call_came_between(self, conversation: Conversation) -> bool:
+        """Whether the latest request was the only one of another conversation."""
+        latest = self._latest
+        return latest is not conversation and latest is not None and latest.listed == 1
+
+    def _match(self, request: Request, tip: Node) -> Match:
+        if request.subagent_id:
+            if (found := self._named.get(request.subagent_id)) is None:
+                found = self._named[request.subagent_id] = self._open(request)
+        else:
+            found = self._extended(request, tip) or self._responses.get(request.follows or "")
+            found = found or self._sent.continued(request, tip) or self._sent.most_shared(request, tip, self._tips)
+        if found is not None and found.summarises is not None:
+            return self._rejoined(found, found.summarises, request, tip), False
+        if found and found.previous and self._summaries.is_side_call(request, tip, found.previous):
+            return self._open_side_call(request, found), False
+        if summarised := self._summaries.compacted_by(request, tip, found, self._sent, self._recent):
+            return summarised, True
+        found = found or self._compacted_unseen(request, tip) or self._opening_rewritten(request, tip)
+        if found is not None:
+            return found, False
+        summarised = self._summaries.pasted_by(request, tip, self._recent)
+        return self._open_side_call(request, summarised) if summarised else self._open(request), False
+
+    def _open_thread(self, thread: Thread) -> Conversation:
+        conversation = self._named[thread.id] = Conversation(conversation_id(thread.id), self._window)
+        if forked_from := self._named.get(thread.forked_from or ""):
+            conversation.previous = forked_from.previous
+            conversation.earlier = copy(forked_from.earlier)
+        if thread.parent:
+            self.sessions.parents[conversation.id] = conversation_id(thread.parent)
+        return conversation
+
+    def _open(self, request: Request) -> Conversation:
+        conversation = self._new(request)
+        self.sessions.place(conversation.id, request)
+        return conversation
+
+    def _new(self, request: Request) -> Conversation:
+        # Two recordings can hold the same headers, so only a transcript's own id stands without its file.
+        self._opened += 1
+        name = f"{request.source.path if request.source else ''} {self._opened}"
+        return Conversation(conversation_id(name), self._window)
+
+    def _open_side_call(self, request: Request, summarised: Conversation) -> Conversation:
+        call = self._new(request)
+        call.summarises = summarised
+        self.sessions.parents[call.id] = summarised.id
+        if summarised.previous and summarised.previous.request.head.tip.key == request.head.tip.key:
+            call.previous = summarised.previous
+            call.earlier = copy(summarised.earlier)
+        return call
+
+    def _rejoined(self, call: Conversation, summarised: Conversation, request: Request, tip: Node) -> Conversation:
+        """A call whose reply is kept and answered was an ordinary turn after all, whatever it asked for."""
+        asked, before = call.previous, summarised.previous
+        if asked is None or before is None or tip.depth <= asked.tip.depth or summarised.last_seen > call.last_seen:
+            return call
+        if request.head.tip.key != before.request.head.tip.key:
+            return call
+        self._tips.pop(before.tip.key, None)
+        self._tips[asked.tip.key] = summarised
+        summarised.previous = asked
+        return summarised
+
+    def _extended(self, request: Request, tip: Node) -> Conversation | None:
+        """The usual case, at the cost of the new segments: some conversation's last request is a prefix of this one."""
+        node = tip
+        while node.depth and node.segment.part == "messages":
+            if (found := self._tips.get(node.key) or self._unanswered.get(node.key)) is not None:
+                return found
+            if node.key in self._branches and node is not tip:
+                return self._split_off(request, tip, node.key)
+            if not node.segment.boilerplate and node.segment.digest in self._sent:
+                return None
+            node = node.parent
+        return None
+
+    def _split_off(self, request: Request, tip: Node, key: bytes) -> Conversation | None:
+        """A conversation for a branch that goes on although the one it was listed in has gone another way."""
+        left, branch = self._branches[key]
+        if left.previous is None or (fork := branch.tip.shared_with(left.previous.tip)).key == left.previous.tip.key:
+            return None
+        reply = tip.up_to(branch.tip.depth + 1).segment
+        if fork.key != key:
+            del self._branches[key]
+        elif branch.request.history.depth != left.opening or reply.role != "assistant" or is_summary(reply):
+            # An opening that is sent several times starts parallel subagents. A later request is merely retried.
+            return None
+        conversation = self._tips[key] = self._open(request)
+        conversation.advance(branch, "first", is_break=False)
+        conversation.opening = left.opening
+        self._sent.hand_over(branch.tip.after(fork.depth), conversation)
+        return conversation
+
+    def _compacted_unseen(self, request: Request, tip: Node) -> Conversation | None:
+        """With no summarising call in the log, it takes a session id to tell whose summary a request opens with."""
+        if not request.session or not any(map(is_summary, own_words(request, tip)[:2])):
+            return None
+        for found in self._recent:
+            before = found.previous
+            if before is None or found.summarises or before.request.session != request.session:
+                continue
+            if similar_heads(before.request.head, request.head) and has_reply(own_words(before.request, before.tip)):
+                return found
+        return None
+
+    def _opening_rewritten(self, request: Request, tip: Node) -> Conversation | None:
+        """A second request shares no message with the first if the only one came back in another form."""
+        segments = own_words(request, tip)
+        if len(segments) < 2 or (segments[0].role, segments[0].kind) != ("user", "text") or not has_reply(segments):
+            return None
+        question = self._memo.text(segments[0]) or ""
+        for found in self._recent:
+            before = found.previous
+            if before is None or found.summarises or not same_session(before.request, request):
+                continue
+            asked = own_words(before.request, before.tip)
+            if not asked or has_reply(asked) or not similar_heads(before.request.head, request.head):
+                continue
+            shorter, longer = sorted((question, self._memo.text(asked[-1]) or ""), key=len)
+            is_inside = len(shorter) >= _SHORTEST_QUESTION and shorter in longer
+            if is_inside or nature_in_place(asked[0], segments[0], self._memo) in ("clock", "date", "whitespace"):
+                return found
+        return None

@@ -1,0 +1,68 @@
+"""What a conversation's first request lost of text that another conversation had sent."""
+
+from inspector.tracker.cache import NEGLIGIBLE, CacheResult, in_tokens, is_cold, lost_beyond, never_marked, too_short
+from inspector.tracker.conversations import Conversation, MissedShare, resent
+from inspector.tracker.prompt import DigestMemo
+from inspector.tracker.verdicts.cause_words import TOGETHER, no_marker
+from inspector.tracker.verdicts.edit_words import change_in, opening_fix
+from inspector.tracker.verdicts.explanation import NO_REASON, Explanation, agent_of
+from inspector.tracker.verdicts.suspects import UNWRITTEN
+from inspector.tracker.verdicts.verdict import Break
+
+_COLD_SUMMARY = Explanation(
+    id="edit:cold summary",
+    title="A summarising call missed the warm prefix",
+    what="This call sent a warm conversation again under another prefix, to summarise it",
+    fix="Ask for the summary in a message appended to the conversation itself, with the same tools and system prompt.",
+    brief="cold summary",
+)
+_AGENTS_SUMMARY = "The agent builds this call itself. Compacting less often is all that its user can do."
+_AGENTS_SUBAGENTS = "Ask for one subagent first, and for the others once it has started."
+
+
+def summary_break(served: CacheResult, summarised: Conversation, memo: DigestMemo) -> Break | None:
+    """A summarising call loses what the conversation had sent, if that was there to be read by the same model."""
+    warm = summarised.previous
+    if warm is None or warm.route.scope[:2] != served.route.scope[:2]:
+        return None
+    if is_cold(warm, served.request) or never_marked(warm) or too_short(warm):
+        return None
+    cached = warm.read + warm.write if warm.markers else warm.prompt
+    lost = min(lost_beyond(served.read, in_tokens(served, resent(served, warm, memo))), cached)
+    if lost <= NEGLIGIBLE:
+        return None
+    explanation = _COLD_SUMMARY._replace(fix=_AGENTS_SUMMARY) if agent_of(warm.request) else _COLD_SUMMARY
+    return Break("edit", explanation, lost, charged_to=summarised.id)
+
+
+def sharing_break(served: CacheResult, missed: MissedShare) -> Break | None:
+    lost, is_agent = missed.lost_tokens, bool(agent_of(served.request))
+    if missed.obstacle == "no marker":
+        return Break("unmarked", no_marker(served), lost)
+    if missed.obstacle == "markers ignored":
+        what = "The cache missed a marked prefix that another conversation had just sent"
+        return Break("unexplained", NO_REASON._replace(what=what, fix=UNWRITTEN.step), lost, (UNWRITTEN,))
+    if missed.obstacle == "together":
+        return Break("unshared", TOGETHER._replace(fix=_AGENTS_SUBAGENTS) if is_agent else TOGETHER, lost)
+    if missed.change is not None and missed.at is not None:
+        at, nature = missed.at, missed.change.nature
+        difference = change_in(at, nature, "the opening message")
+        explanation = Explanation(
+            id=f"unshared:{at.part}:{nature}:{at.name or ''}",
+            title=f"{difference}, between conversations",
+            what=f"{difference} at {at.part}[{at.position}], so it shared no more with the conversation before it",
+            fix=opening_fix(nature, served),
+            brief="unshared" if nature == "text" else f"unshared {nature}",
+        )
+    elif is_agent:
+        # Every session of some agents opens with the same reminders, and their users can mark nothing.
+        return None
+    else:
+        explanation = Explanation(
+            id="unshared:marker",
+            title="What conversations share has no marker",
+            what=f"Another conversation had just sent the same text up to {missed.at}, but no marker stands there",
+            fix="Mark the last block that the conversations share.",
+            brief="unshared",
+        )
+    return Break("unshared", explanation, lost, at=missed.at, change=missed.change, run=missed.run)
