@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from orjson import loads
 
 from inspector.logs.log import Log
-from inspector.logs.registry import identify
+from inspector.logs.registry import streams_in
 from inspector.tracker import DigestMemo, Summariser, Tracker
 from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt.chain import ROOT, STRIDE, Node
@@ -39,7 +39,7 @@ threading.Thread(target=lambda: print(build()[0].depth)).start()
 
 
 def summarised(path):
-    log = Log([identify(str(path))])
+    log = Log(streams_in(str(path)))
     summariser = Summariser(log.tracker)
     for verdict in log.read(final=True):
         summariser.add(verdict)
@@ -112,7 +112,7 @@ def test_a_log_of_many_files_tells_its_progress_and_costs_no_more_a_file(tmp_pat
         for name, _, lines in islice(transcripts.subagents(Text(1)), count):
             (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b"".join(islice(lines, 2)))
-            files.append(identify(str(path)))
+            files += streams_in(str(path))
         total = steps(lambda: Log(files).read(True, told.append))
         assert sorted(told) == sorted(Path(file.path).stat().st_size for file in files)
         return total / count

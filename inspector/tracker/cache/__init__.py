@@ -17,8 +17,10 @@ from inspector.tracker.cache.loss import (
 from inspector.tracker.cache.marker_cache import earliest_reached, first_thought, unreached
 from inspector.tracker.cache.model import CacheModel
 from inspector.tracker.cache.price_list import PriceStore, keep_prices_in, load_price_list, price_list_date
+from inspector.tracker.cache.prices import Rates
 from inspector.tracker.cache.replay import Bill, bill, replay
 from inspector.tracker.cache.result import CacheResult
+from inspector.tracker.cache.routes import Route
 from inspector.tracker.cache.rules import InvalidRules, RuleBook, Rules
 from inspector.tracker.cache.state import is_cold, never_marked, sends_markers, too_short, usual_lifetime
 
@@ -30,6 +32,8 @@ __all__ = [
     "CacheResult",
     "InvalidRules",
     "PriceStore",
+    "Rates",
+    "Route",
     "RuleBook",
     "Rules",
     "Spans",

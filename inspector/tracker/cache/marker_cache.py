@@ -143,6 +143,14 @@ def predicted_writes(route: Route, markers: Markers, token_map: TokenMap, read: 
     return write, long_write
 
 
+def long_part_of(write: int, route: Route, markers: Markers, token_map: TokenMap, read: int) -> int:
+    """How much of a reported write had the longer lifetime, which gateways do not say."""
+    long = [seconds > (route.rules.lifetime or 0) for _, seconds in markers]
+    if not any(long):
+        return 0
+    return write if all(long) else min(write, predicted_writes(route, markers, token_map, read)[1])
+
+
 def store(served: CacheResult) -> None:
     """Refresh the entry that was read, and refresh or write one at each marker."""
     request, markers = served.request, served.markers

@@ -50,6 +50,8 @@ class CacheModel:
             long_write = min(usage.long_write, write)
             if write and markers and not request.markers_logged:
                 lifetime = rules.long_lifetime if long_write else rules.lifetime
+            elif write and markers and not usage.lifetimes_reported:
+                long_write = marker_cache.long_part_of(write, route, markers, token_map, read)
             if read != predicted.tokens:
                 estimated_from = previous.token_map if previous and predicted.offset <= same_bytes else token_map
                 as_predicted = not usage.summed and _within_error(read, predicted, estimated_from, rules)

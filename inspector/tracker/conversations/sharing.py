@@ -1,4 +1,4 @@
-"""Find the prefix that a conversation's first request could have shared with another conversation, and why it did not."""
+"""Find the prefix that a first request could have shared with another conversation, and why it did not."""
 
 from collections import Counter
 from typing import Literal, NamedTuple

@@ -3,14 +3,13 @@
 from datetime import datetime
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from inspector.tracker.cache import CacheModel, RuleBook, boundary_of
 from inspector.tracker.conversations import Conversation, Conversations
-from inspector.tracker.dialects import Body, BodyParser, Exchange
+from inspector.tracker.dialects import BodyParser, Exchange, body_of, response_of
 from inspector.tracker.edits import DEFAULT_WINDOW
-from inspector.tracker.prompt import DigestMemo, MalformedRequest, Request, Source
+from inspector.tracker.prompt import DigestMemo, Request, Source
 from inspector.tracker.verdicts.breaks import BreakFinder
 from inspector.tracker.verdicts.changes import FIRST, changes_of
 from inspector.tracker.verdicts.verdict import Verdict
@@ -48,21 +47,26 @@ class Tracker:
         With `pending`, the verdict is a prediction and the cache is left alone until `complete` brings the response.
         Raises `MalformedRequest`.
         """
-        try:
-            raw = body if isinstance(body, bytes | str) else msgspec.json.encode(body, enc_hook=_dump)
-            decoded = msgspec.json.decode(raw, type=Body)
-        except msgspec.DecodeError as error:
-            raise MalformedRequest(str(error)) from error
+        decoded, headers = body_of(body)
         self._tracked += 1
-        source, seconds = Source("", self._tracked), time.timestamp() if isinstance(time, datetime) else time
-        exchange = Exchange(decoded, _plain(response), url, seconds, session, source=source, pending=pending)
+        source = Source("", self._tracked)
+        exchange = Exchange(
+            body=decoded,
+            response=response_of(response),
+            url=url,
+            time=time.timestamp() if isinstance(time, datetime) else time,
+            session=session,
+            headers=headers,
+            source=source,
+            pending=pending,
+        )
         if pending:
             self._waiting[source] = exchange
         return self.observe(self._parser.parse(exchange))
 
     def complete(self, verdict: Verdict, response: Any) -> Verdict:
         """The verdict that replaces a pending one, now that its response is here."""
-        exchange = replace(self._waiting.pop(verdict.request.source), response=_plain(response), pending=False)
+        exchange = replace(self._waiting.pop(verdict.request.source), response=response_of(response), pending=False)
         return self.observe(self._parser.parse(exchange))
 
     def observe(self, request: Request) -> Verdict:
@@ -122,12 +126,3 @@ class Tracker:
         if request.pending:
             self._reserved[conversation.id, request.source] = number
         return number
-
-
-def _dump(value: Any) -> Any:
-    """An SDK's object as the JSON it stands for."""
-    return value.model_dump(mode="json", exclude_none=True)
-
-
-def _plain(response: Any) -> Any:
-    return response if response is None or isinstance(response, dict) else _dump(response)

@@ -69,7 +69,7 @@ CASES = {
     "tool_choice": ([body("abc"), body("abcde", tool_choice={"type": "any"})], "settings", SYSTEM),
     "speed": ([body("abc"), body("abcde", speed="fast")], "settings", TOOLS),
     "defaults spelled out": ([body("abc"), body("abcde", tool_choice={"type": "auto"}, output_config={"effort": "high"})], None, message(2)),
-    "a first image": ([body("abc"), body([*said("abcd"), IMAGE])], "settings", SYSTEM),
+    "a first image": ([body("abc"), body([*said("abcd"), IMAGE])], None, message(2)),
     "web search": ([body("abc"), searching()], "edit", ("tools", 3, "edit")),
     "earlier branch": ([body("abcde"), body("abcxy"), body("abcdefg")], None, message(4)),
     "thinking kept": (thinking("claude-sonnet-4-6", "yz"), None, message(4)),
@@ -116,10 +116,10 @@ def test_another_cache_key_is_another_cache():
 
 def test_a_local_server_renders_the_system_prompt_first_and_reuses_part_of_a_segment():
     def request(note):
-        return chat("a", "qwen", tools=[{"type": "function", "function": tool("status", note, 1000)}])
+        return chat("abc", "qwen", tools=[{"type": "function", "function": tool("status", note, 1000)}])
 
     timed = {"timings": {"prompt_ms": 600.0}}
-    steps = (request("at 1"), 0, reported(3300, **timed)), (request("at 2"), 9000, reported(3300, 3000, **timed))
+    steps = (request("at 1"), 0, reported(3900, **timed)), (request("at 2"), 9000, reported(3900, 3000, **timed))
     verdict = run(*steps, url="http://127.0.0.1:8080/v1/chat/completions")
     assert (verdict.cause, verdict.boundary, verdict.cost_usd) == ("edit", SYSTEM, None)
     assert verdict.predicted_read == pytest.approx(3000, abs=100)

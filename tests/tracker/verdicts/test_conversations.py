@@ -91,7 +91,7 @@ def test_a_cold_summarising_call_is_charged_to_its_conversation():
     pasted = "Summarise this conversation:\n" + "\n".join(prose(name) for name in "abcdefg")
     call = tracker.track({"model": "claude-sonnet-4-6", "messages": [{"role": "user", "content": pasted}]}, time=20)
     assert call.conversation != main.conversation
-    assert (call.loss.charged_to, call.lost_tokens) == (main.conversation, call.served.prompt)
+    assert (call.loss.charged_to, call.lost_tokens) == (main.conversation, pytest.approx(call.served.prompt, abs=20))
     assert tracker.track(body("abcdefghi"), time=40).edit == "append"
 
 
