@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from inspector.scan import batch, file_tree
-from tests.builders import START, body, said, usage
+from tests.builders import START, body, line, said, usage
 from tests.watch.logs import recording, run, save, transcript, turns
 
 RANDOM_ID = "msg_01XFDUDYJgAACzvnptvVoYEL"
@@ -42,6 +42,17 @@ CASES = {
     "an agent that logs ids of its own": (
         {"t": transcript("s", 3).replace(b"msg_s_", b"its-own-id-"), "r": recording("s", 3)},
         {"r": 3},
+    ),
+    "the request's id in place of the response's": (
+        {"t": transcript("s", 3).replace(b"msg_s_", b"req_s_"), "r": recording("s", 3)},
+        {"r": 3},
+    ),
+    "two summarising calls that the agent logs as one": (
+        {
+            "t": transcript("s", 1).replace(b"msg_s_", b"its-own-id-"),
+            "r": line(body("a"), usage(0, 3000, plain=3)) + line(body("abc"), usage(0, 2000, plain=0), at=0.5),
+        },
+        {"r": 2},
     ),
     "a gateway with one id, recorded": (
         {"t": transcript("s", 1).replace(b"msg_s_1", b"same"), "r": recording("s", 3, one_id="same")},

@@ -3,7 +3,7 @@
 import math
 
 from msgspec import Struct
-from msgspec.msgpack import Decoder, encode
+from msgspec.json import Decoder, Encoder
 
 from inspector.logs import FORMATS
 from inspector.logs.base import Shows
@@ -11,6 +11,8 @@ from inspector.tracker.verdicts import Verdict
 
 # Among a billion calls, no two different keys are likely to share this much.
 _KEY_BYTES = 8
+# Packed, a call takes a quarter of the memory.
+_PACKED_AT_ONCE = 1000
 
 
 class Call(Struct, frozen=True, array_like=True, gc=False):
@@ -25,7 +27,8 @@ class Call(Struct, frozen=True, array_like=True, gc=False):
     """The start of its chain key, where the log holds requests. A rebuilt history's key says little."""
 
 
-_decode = Decoder(list[Call]).decode
+_encode = Encoder().encode_lines
+_decode = Decoder(Call).decode_lines
 
 
 class Calls(Struct, frozen=True):
@@ -55,7 +58,12 @@ class CallList:
     def __init__(self, format_name: str) -> None:
         self._format = format_name
         self._has_keys = FORMATS[format_name].shows > Shows.HISTORY
-        self._calls: list[Call] = []
+        self._unpacked: list[Call] = []
+        self._lines = bytearray()
+        self._count = 0
+        self._first: Call | None = None
+        self._span: list[float] = []
+        """The earliest time and the latest, if there are times."""
 
     def call_of(self, verdict: Verdict) -> Call:
         request = verdict.served.request
@@ -69,22 +77,33 @@ class CallList:
         """A pending request is no call yet, and is not kept."""
         call = self.call_of(verdict)
         if not verdict.served.request.pending:
-            self._calls.append(call)
+            self._unpacked.append(call)
+            if len(self._unpacked) == _PACKED_AT_ONCE:
+                self._pack()
         return call
 
     def packed(self, size: int) -> Calls | None:
-        if not self._calls:
+        self._pack()
+        if self._first is None:
             return None
-        times = [call.time for call in self._calls if call.time is not None]
         return Calls(
             format=self._format,
             size=size,
-            count=len(self._calls),
-            first=self._calls[0],
-            start=min(times, default=-math.inf),
-            end=max(times, default=math.inf),
-            packed=encode(self._calls),
+            count=self._count,
+            first=self._first,
+            start=min(self._span, default=-math.inf),
+            end=max(self._span, default=math.inf),
+            packed=bytes(self._lines),
         )
+
+    def _pack(self) -> None:
+        calls, self._unpacked = self._unpacked, []
+        if calls:
+            self._first = self._first or calls[0]
+            self._count += len(calls)
+            self._lines += _encode(calls)
+        if times := [call.time for call in calls if call.time is not None] + self._span:
+            self._span = [min(times), max(times)]
 
 
 def is_counted(verdict: Verdict, call: Call, repeats: frozenset[Call]) -> bool:

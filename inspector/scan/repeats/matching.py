@@ -8,6 +8,7 @@ import re
 from bisect import bisect_left, insort
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from inspector.logs.base import Shows
@@ -71,7 +72,9 @@ class CallMatcher:
         for call in log.calls:
             if _can_be_told_apart(call) and len(holders := self._holders[call]) < _MOST_CANDIDATES:
                 holders.append(log)
-            if call not in found and calls.shows > Shows.HISTORY:
+        if calls.shows > Shows.HISTORY:
+            own = [call for call in log.calls if call not in found]
+            for call in (*own, *_cold_pairs(own)):
                 self._offer(_Candidate(call, calls, set()), log.unique_id(call))
         return frozenset(found)
 
@@ -148,9 +151,21 @@ def _fits_by_id(one: Call, other: Call) -> bool:
     return in_time and (same_counts or _has_random_id(one))
 
 
+def _form(call_id: str) -> tuple[str, int]:
+    """Its prefix, such as `msg` or `req`, and its length."""
+    return call_id[:3], len(call_id)
+
+
+def _cold_pairs(calls: list[Call]) -> Iterator[Call]:
+    """An agent may make a summary in two calls that read nothing, and log only their sum."""
+    for one, other in pairwise(calls):
+        if one.prompt and other.prompt and not one.read and not other.read:
+            yield Call(None, other.time, one.prompt + other.prompt, 0, failed=False, key=b"")
+
+
 def _fits_by_counts(one: Call, other: Call) -> bool:
-    """Some agents log ids of their own making. Two ids of one length are the provider's, and so name two calls."""
-    if one.id and other.id and one.id != other.id and len(one.id) == len(other.id):
+    """Some agents log ids of their own making. Two ids of one form are both the provider's, and name two calls."""
+    if one.id and other.id and one.id != other.id and _form(one.id) == _form(other.id):
         return False
     if not one.prompt:
         return one.failed and _within(_SAME_FAILURE_SECONDS, one, other)

@@ -19,7 +19,7 @@ PAUSE_SECONDS = 0.5
 _LAST_LOOK_SECONDS = 61
 # With these shares, a dozen long sessions together spend under 3% of a core on each of the two.
 _REREADING_SHARE, _REREADING_CREDIT = 0.002, 1.0
-_ADVICE_SHARE, _ADVICE_CREDIT = 0.001, 0.25
+_ADVICE_SHARE, _ADVICE_CREDIT = 0.001, 0.02
 
 
 class FollowedLog:
