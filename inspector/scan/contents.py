@@ -74,6 +74,6 @@ def _state_of_part(stream: Stream) -> StreamState:
 
 
 def _without_state(stream: Stream) -> Stream:
-    # A format may order by whole numbers or truth values, but the index gives back floats.
-    header = replace(stream.header, order=tuple(map(float, stream.header.order)))
+    # A format may give whole numbers or truth values where the index gives back floats, and a seal tells them apart.
+    header = replace(stream.header, order=tuple(map(float, stream.header.order)), start=float(stream.header.start))
     return replace(stream, header=header, version="", size=0, modified=0.0)

@@ -15,7 +15,9 @@ RANDOM_ID = "msg_01XFDUDYJgAACzvnptvVoYEL"
 
 def counted(capsys, folder):
     """The rows of each file, once `report` and `check` are seen to agree with them."""
-    rows = [json.loads(line) for line in run(capsys, "report", folder, "--json")[1].splitlines()]
+    status, out, err = run(capsys, "report", folder, "--json")
+    assert (status, err) == (0, "")
+    rows = [json.loads(line) for line in out.splitlines()]
     assert f"{len(rows)} request" in run(capsys, "report", folder)[1]
     assert f"{len(rows)} request" in run(capsys, "check", folder, "--min-hit-rate", "0.0001")[1]
     return Counter(row["file"] for row in rows)
