@@ -57,6 +57,9 @@ class CacheModel:
                 as_predicted = not usage.summed and _within_error(read, predicted, estimated_from, rules)
                 if as_predicted and rules.step == 1:
                     token_map = token_map.corrected(predicted.offset, read)
+            if write and markers and markers[-1][0] is not tip and request.markers_logged and not usage.summed:
+                # What was read and written ends at the last marker.
+                token_map = token_map.corrected(markers[-1][0].offset, read + write)
         return CacheResult(
             request=request,
             route=route,

@@ -181,16 +181,23 @@ class Conversations:
         return conversation
 
     def _compacted_unseen(self, request: Request, tip: Node) -> Conversation | None:
-        """With no summarising call in the log, it takes a session id to tell whose summary a request opens with."""
-        if not request.session or not any(map(is_summary, own_words(request, tip)[:2])):
+        """With no summarising call in the log, a session id tells whose summary a request opens with.
+
+        A block that the server wrote is certainly a summary, so for that it is enough that only one conversation fits.
+        """
+        summaries = list(filter(is_summary, own_words(request, tip)[:2]))
+        if not summaries or not (request.session or summaries[0].kind == "compaction"):
             return None
-        for found in self._recent:
-            before = found.previous
-            if before is None or found.summarises or before.request.session != request.session:
-                continue
-            if similar_heads(before.request.head, request.head) and has_reply(own_words(before.request, before.tip)):
-                return found
-        return None
+        fitting = [
+            found
+            for found in self._recent
+            if (before := found.previous) is not None
+            and not found.summarises
+            and before.request.session == request.session
+            and similar_heads(before.request.head, request.head)
+            and (summaries[0].kind == "compaction" or has_reply(own_words(before.request, before.tip)))
+        ]
+        return fitting[0] if fitting and (request.session or len(set(fitting)) == 1) else None
 
     def _opening_rewritten(self, request: Request, tip: Node) -> Conversation | None:
         """A second request shares no message with the first if the only one came back in another form."""

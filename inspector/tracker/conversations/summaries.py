@@ -65,6 +65,8 @@ class Summaries:
 
     def is_side_call(self, request: Request, tip: Node, before: CacheResult) -> bool:
         """Whether a request that repeats a conversation's messages does so only to have them summarised."""
+        if request.asks_for_summary:
+            return True
         last, head, old_head = tip.segment, request.head, before.request.head
         instruction = last if last.kind == "text" and last.role != "assistant" else None
         if last.digest == before.tip.segment.digest:

@@ -85,6 +85,8 @@ class Request(Struct, frozen=True, eq=False):
     """What the agent recorded since the previous request."""
     takes_markers: bool = False
     """Its API caches only up to markers, whatever the model."""
+    asks_for_summary: bool = False
+    """It was sent to an endpoint that compacts a history."""
     reply: str = ""
     """The response's text, where it called no tool. It is how a summary is followed into the next request."""
 

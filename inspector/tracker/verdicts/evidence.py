@@ -39,9 +39,17 @@ class Evidence(Struct, frozen=True):
         return self.lost if self.served.as_predicted else lost_beyond(self.served.predicted, self.spans)
 
     @property
+    def divergence(self) -> int:
+        """The tokens before the earliest edit, with the unchanged start of a segment that changed in place."""
+        edit, tokens_at = self.edits[0], self.served.token_map.at
+        if edit.changed_in_place():
+            return min(self.spans[0][1], tokens_at(edit.added[0].offset))
+        return tokens_at(self.served.tip.up_to(edit.depth).offset)
+
+    @property
     def displaced(self) -> int:
         """The lost tokens that lie after an edit."""
-        return lost_beyond(max(self.served.read, self.spans[0][1]), self.spans) if self.edits else 0
+        return lost_beyond(max(self.served.read, self.divergence), self.spans) if self.edits else 0
 
     @property
     def rounding(self) -> int:
@@ -75,7 +83,7 @@ class Evidence(Struct, frozen=True):
             return min(size_of(previous), size_of(served)) - served.read
         # The last message may be meant to change, which is why it is left unmarked.
         settled = previous.token_map.at(previous.tip.before_last_message().offset)
-        return min(max(settled, self.spans[0][1]) - served.read, self.lost)
+        return min(max(settled, self.divergence) - served.read, self.lost)
 
     @property
     def marked_only_throwaways(self) -> bool:
