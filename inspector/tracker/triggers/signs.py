@@ -34,7 +34,7 @@ def opens_turn(tip: Node, previous_tip: Node) -> bool:
     if tip.turn != previous_tip.turn:
         return True
     node = tip
-    while node.depth and node.segment.role != "assistant":
+    while node.depth > previous_tip.depth and node.segment.role != "assistant":
         if node.segment.kind == "tool_result" or node.segment.role == "tool":
             return False
         node = node.parent
