@@ -18,6 +18,7 @@ COMMANDS: dict[str, Callable[[], AbstractContextManager[None]]] = {
     "demo": screen_mode,
     "learn": screen_mode,
     "report": batch_mode,
+    "simulate": batch_mode,
     "compare": batch_mode,
     "check": batch_mode,
     "record": nullcontext,
@@ -28,6 +29,7 @@ inspector                      watch the agents installed here
 inspector logs/                watch a folder or a file
 inspector demo                 watch a sample session
 inspector report               rank this project's cache breaks by cost
+inspector simulate             what would have cost this project less
 inspector report --help        the options of one command
 """
 

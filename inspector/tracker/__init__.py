@@ -15,13 +15,16 @@ from inspector.tracker.prompt import (
     valid_prefix,
 )
 from inspector.tracker.reports import Summariser, overview
+from inspector.tracker.simulation import Block, InvalidPolicy, Policy, Simulator, policy_table
 from inspector.tracker.verdicts import Tracker, Verdict
 from inspector.tracker.whatif import ImpossibleEdit, Outcome, WhatIf
 
 __all__ = [
     "AppendOnlyLog",
+    "Block",
     "DigestMemo",
     "ImpossibleEdit",
+    "InvalidPolicy",
     "InvalidRules",
     "KeyChain",
     "MalformedRequest",
@@ -29,9 +32,11 @@ __all__ = [
     "MessageBuilder",
     "Outcome",
     "Place",
+    "Policy",
     "PromptHashTracker",
     "RuleBook",
     "Segment",
+    "Simulator",
     "StablePrefix",
     "Summariser",
     "ToolChanges",
@@ -41,5 +46,6 @@ __all__ = [
     "Verdict",
     "WhatIf",
     "overview",
+    "policy_table",
     "valid_prefix",
 ]

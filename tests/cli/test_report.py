@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from inspector.logs.containers.files import zstd
-from inspector.scan import jobs
+from inspector.scan.running import json_lines
 from inspector.tracker import Tracker
 from tests.builders import body, line, log, prose, tool, usage
 from tests.watch.logs import run, save, transcript, turns
@@ -30,7 +30,7 @@ def ticking(count, name="status", **settings):
 
 def test_rows_come_in_each_logs_order_with_the_path_below_the_folder(capsys, tmp_path):
     save(tmp_path / "b.jsonl", turns(3))
-    path = save(tmp_path / ".hidden" / "odd name [1].log", turns(2))
+    path = save(tmp_path / ".hidden" / "odd name [1].log", turns(2, "x"))
     save(tmp_path / "notes.md", b"# Not a log")
     places = [(row["file"], row["line"]) for row in rows(capsys, tmp_path)]
     assert places == [
@@ -49,7 +49,7 @@ def test_the_manual_names_every_field(capsys, tmp_path):
 def test_a_replaced_verdict_is_not_printed_and_keeps_its_place():
     tracker = Tracker()
     sent, other = tracker.track(body("a"), pending=True), tracker.track(body("x", system="Other."))
-    lines = jobs._rows([sent, other, tracker.complete(sent, usage(0, 4000))], {"": "a"}).splitlines()
+    lines = json_lines([sent, other, tracker.complete(sent, usage(0, 4000))], {"": "a"}).splitlines()
     assert [(json.loads(each)["line"], json.loads(each)["write"]) for each in lines] == [(1, 4000), (2, None)]
 
 
@@ -119,7 +119,7 @@ def test_a_damaged_line_is_told_and_the_rest_is_read(capsys, tmp_path):
 
 def test_a_packed_copy_beside_the_plain_file_counts_once(capsys, tmp_path):
     for name in ("a.jsonl.zst", "b.jsonl.zst"):
-        save(tmp_path / name, zstd.compress(turns(1)))
+        save(tmp_path / name, zstd.compress(turns(1, name[0])))
     save(tmp_path / "a.jsonl", turns(2))
     assert [row["file"] for row in rows(capsys, tmp_path)] == ["a.jsonl", "a.jsonl", "b.jsonl.zst"]
 

@@ -25,12 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from inspector.cli.render import markdown
+    from inspector.cli.render import comparison_markdown
     from inspector.cli.shared import write
 
     overrides = rule_book(args).overrides
     old, new = _read(args.old, overrides), _read(args.new, overrides)
-    write(markdown(old, new, str(args.old), str(args.new)))
+    write(comparison_markdown(old, new, str(args.old), str(args.new)))
     return 0
 
 
@@ -41,7 +41,7 @@ def _read(path: Path, overrides: str) -> "Run":
     from inspector.tracker.reports import Run, overview
 
     with reading([path]) as found:
-        outcomes = list(found.outcomes(found.logs, Task("comparison", overrides, DEFAULT_WINDOW)))
+        outcomes = found.outcomes(found.logs, Task("comparison", overrides, DEFAULT_WINDOW))
     totals = overview([summary for outcome in outcomes for summary in outcome.summaries]).totals
     if totals.requests == totals.failed:
         raise UsageError(f"no answered requests in {path}")

@@ -1,102 +1,83 @@
-"""Print totals, the causes of lost cache ranked by cost, and what to do.
+"""Print the cost, the largest saving, and the causes of lost cache with what to do.
 
 With no path, it covers the current project in the logs of the agents installed.
 """
 
 import argparse
-import re
 import sys
-import time
-from datetime import datetime
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inspector.cli.shared import UsageError, add_rules, add_window, at_least_one, rule_book
+from inspector.cli.shared import Selection, add_rules, add_selection, add_window, at_least_one, rule_book
 
 if TYPE_CHECKING:
-    from inspector.cli.shared import Reading
+    from inspector.scan import Kind
 
 EXAMPLES = """\
 inspector report                      this project, from the agents' own logs
 inspector report --all --since 7d     every project, over the last week
+inspector report --all --by day       what each day cost
+inspector report --by source          what the tools, the results and the rest cost
 inspector report logs/ --top 10       a folder, with up to ten causes in full
 inspector report run.jsonl --json     one row a request, with no prompt text
 """
 
-_UNIT_SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 604800}
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a log, or a folder to search")
-    parser.add_argument("--json", action="store_true", help="print JSON Lines, one request a line")
-    parser.add_argument("--all", action="store_true", help="with no path: every project, and your recordings")
+    add_selection(parser)
     parser.add_argument(
-        "--since", type=_moment, metavar="WHEN", help="only requests since then: 90m, 12h, 7d, 2w, a date or a time"
+        "--by", choices=("day", "project", "model", "session", "source"), help="the cost of each group, in a table"
     )
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--json", action="store_true", help="print JSON Lines, one request or group a line")
+    formats.add_argument("--markdown", action="store_true", help="print Markdown, to share")
     parser.add_argument(
-        "--top", type=at_least_one, metavar="N", help="explain this many causes (as many as fit on one screen)"
+        "--top",
+        type=at_least_one,
+        metavar="N",
+        help="explain this many causes, or list this many groups (as many as fit on one screen)",
     )
     add_window(parser)
     add_rules(parser)
 
 
-def _moment(text: str) -> float:
-    try:
-        if ago := re.fullmatch(r"(\d+(?:\.\d+)?)([mhdw])", text):
-            return max(time.time() - float(ago[1]) * _UNIT_SECONDS[ago[2]], 0)
-        return max(datetime.fromisoformat(text).astimezone().timestamp(), 0)
-    except (ValueError, OverflowError):
-        raise argparse.ArgumentTypeError(f"{text!r} is not like 90m, 12h, 7d, 2w or 2026-12-01T09:00") from None
-
-
 def run(args: argparse.Namespace) -> int:
-    from inspector.cli.shared import reading, short_path, tell
-    from inspector.logs import current_project, default_folders, in_project
     from inspector.scan import Task
 
-    task = Task("rows" if args.json else "summaries", rule_book(args).overrides, args.window, args.since)
-    project = None if args.paths or args.all else current_project()
-    summaries = []
-    with reading(args.paths or default_folders(), must_exist=bool(args.paths)) as found:
-        logs = found.logs
-        if project is not None:
-            logs = [files for files in logs if any(in_project(file.header.project, project) for file in files)]
-        for outcome in found.outcomes(logs, task):
-            summaries += outcome.summaries
-            if args.json:
-                if sys.stdout.isatty():
-                    found.progress.clear()
-                sys.stdout.buffer.write(outcome.rows)
-                sys.stdout.buffer.flush()
+    selection = Selection(args, Task(_kind(args), rule_book(args).overrides, args.window, args.since))
+    if not selection.results:
+        return selection.exit_status
+    if args.by:
+        _print_groups(args, selection)
+    elif args.json:
+        for result in selection.results:
+            sys.stdout.buffer.write(result.rows)
+    else:
+        from inspector.cli.render import print_report, print_report_markdown
 
-    scope = ", ".join(map(str, args.paths)) or "all projects"
-    if project is not None:
-        scope = f"this project, {short_path(project)} (--all covers the rest)"
-    if args.since is not None:
-        scope += f", since {datetime.fromtimestamp(args.since):%Y-%m-%d %H:%M}"
-    refused = bool(args.paths) and found.refused
-    if not found.requests:
-        if refused:
-            return 2
-        if not logs or args.since is None:
-            raise UsageError(_nothing_in(found, scope, bool(args.paths)))
-        tell(f"no requests in {scope}")
-    elif not args.json:
-        from inspector.cli.render import print_report
-
-        print_report(summaries, scope, args.top)
-    elif project is not None:
-        tell(f"these rows cover {scope}")
-    return 2 if refused else 0
+        summaries = [summary for result in selection.results for summary in result.summaries]
+        (print_report_markdown if args.markdown else print_report)(summaries, selection.scope, args.top)
+    if args.json:
+        selection.tell_scope()
+    return selection.exit_status
 
 
-def _nothing_in(found: "Reading", scope: str, named: bool) -> str:
-    from inspector.cli.shared import short_path
+def _kind(args: argparse.Namespace) -> "Kind":
+    if args.by == "source":
+        return "sources"
+    return "rows" if args.json and not args.by else "summaries"
 
-    if named or found.logs:
-        return f"no requests in {scope}"
-    folders = "".join(f"\n  {short_path(root)}" for root in found.catalog.tree.roots)
-    return (
-        f"no logs of Claude Code, Codex, pi or oh-my-pi, and no recordings, in:{folders}\n"
-        "Name a log or a folder, make one with `inspector record`, or try `inspector demo`."
-    )
+
+def _print_groups(args: argparse.Namespace, selection: Selection) -> None:
+    from inspector.cli.render import GroupTable, print_json_lines
+    from inspector.tracker.reports import grouped, source_groups
+
+    if args.by == "source":
+        groups = source_groups(cost for result in selection.results for cost in result.sources)
+    else:
+        groups = grouped([summary for result in selection.results for summary in result.summaries], args.by)
+    if args.json:
+        print_json_lines(group.json_row() for group in groups)
+    elif args.markdown:
+        GroupTable(groups, args.by, selection.scope).print_markdown(args.top)
+    else:
+        GroupTable(groups, args.by, selection.scope).print(args.top)

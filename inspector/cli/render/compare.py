@@ -1,16 +1,16 @@
 """A comparison as Markdown that also reads well as it is."""
 
-import re
 from collections.abc import Iterator
 
-from inspector.tracker.reports import Comparison, Figure, Measure, Run, Unit, compare
-from inspector.tracker.text import counted, money, visible
+from inspector.tracker.reports import Comparison, Figure, Measure, Run, Unit, compare, markdown_code, markdown_table
+from inspector.tracker.text import counted, money
 
 
-def markdown(old: Run, new: Run, old_name: str, new_name: str) -> str:
+def comparison_markdown(old: Run, new: Run, old_name: str, new_name: str) -> str:
     comparison = compare(old, new)
-    notes = [f"- Old: {_code(old_name)}", f"- New: {_code(new_name)}", *_notes(old, new)]
-    return "\n".join([*_headline(comparison), "", *_table(comparison), "", *notes, ""])
+    notes = [f"- Old: {markdown_code(old_name)}", f"- New: {markdown_code(new_name)}", *_notes(old, new)]
+    table = markdown_table(("", "Old", "New", "Difference", "%"), map(_cells, comparison.measures))
+    return "\n".join([*_headline(comparison), "", table, "", *notes, ""])
 
 
 def _headline(comparison: Comparison) -> Iterator[str]:
@@ -25,14 +25,6 @@ def _movement(measure: Measure) -> str:
         return "unknown" if difference is None else "no change"
     share = "" if measure.relative is None else f" ({abs(measure.relative):.1%})"
     return f"{'down' if difference < 0 else 'up'} by {_written(Figure(abs(difference), exact), measure.unit)}{share}"
-
-
-def _table(comparison: Comparison) -> Iterator[str]:
-    rows: list[tuple[str, ...]] = [("", "Old", "New", "Difference", "%"), *map(_cells, comparison.measures)]
-    first, *others = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
-    rows.insert(1, (":".ljust(first, "-"), *(":".rjust(width, "-") for width in others)))
-    for name, *figures in rows:
-        yield "| " + " | ".join([name.ljust(first), *map(str.rjust, figures, others)]) + " |"
 
 
 def _cells(measure: Measure) -> tuple[str, ...]:
@@ -52,7 +44,9 @@ def _written(figure: Figure, unit: Unit, signed: bool = False) -> str:
         return money(None) if unit == "dollars" else "unknown"
     share = f"{value * 100:.1f} pt" if signed else f"{value:.1%}"
     text = {"dollars": money(value), "seconds": f"{value:,.1f}s", "count": f"{value:,.0f}", "share": share}[unit]
-    return "~" * (not figure.exact) + "+" * (signed and value > 0) + text
+    if signed and value > 0:
+        text = f"+{text}"
+    return text if figure.exact else f"~{text}"
 
 
 def _notes(old: Run, new: Run) -> Iterator[str]:
@@ -67,10 +61,3 @@ def _notes(old: Run, new: Run) -> Iterator[str]:
         ):
             if count:
                 yield f"- The {name} run has {counted(count, 'request')} {remark}."
-
-
-def _code(text: str) -> str:
-    """A code span, in which no name can be taken for markup."""
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
-    padding = " " * (len(fence) > 1)
-    return f"{fence}{padding}{visible(text)}{padding}{fence}"

@@ -1,153 +1,173 @@
-"""The report that people read. Colour only underlines what the words and shapes already say."""
+"""The report that people read."""
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from functools import cache
 
 from rich.cells import cell_len
-from rich.console import Console
 from rich.text import Text
 
-from inspector.cli.shared import clipped, short_path, write
+from inspector.cli.render import words
+from inspector.cli.render.page import Page, fitted
+from inspector.cli.shared import clipped, short_path
 from inspector.logs import load_text
 from inspector.tracker.edits import excerpts, overlap
-from inspector.tracker.reports import Advice, Finding, Occurrence, Summary, overview
-from inspector.tracker.text import counted, duration, money, percent, tokens, visible
+from inspector.tracker.reports import Advice, Finding, Occurrence, Summary, overview, sessions
+from inspector.tracker.text import bar_cells, health_of, hit_rate_of, money, price_of, tokens, visible
 
-_WIDTHS = 50, 100
-_PAGE = 80, 40
-"""The size of a screen, when the output does not go to one."""
-_LEAST_HEIGHT = 24
 _BAR_WIDTH = 30
-_ADVICE_SHOWN = 3
-_CAUSES_LISTED = 8
-_HANG = 10
-"""The column at which the text after a label starts."""
+# The least and the most of each list that are shown without --top.
+_CAUSES_LISTED = 3, 8
+_ADVICE_GIVEN = 1, 3
+_QUIET_LISTED = 3
+_LABEL_WIDTH = 10
+_HEALTH_STYLES = {"breaks": "bold red", "healthy": "bold green"}
 
 
 def print_report(summaries: Sequence[Summary], scope: str, top: int | None) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
-    width, height = console.size if sys.stdout.isatty() else _PAGE
-    report = Report(summaries, console, min(max(width, _WIDTHS[0]), _WIDTHS[1]))
-    # A line is left for the shell's prompt.
-    lines = report.lines(scope, top, max(height, _LEAST_HEIGHT) - 1)
-    with console.capture() as captured:
-        console.print(Text("\n").join(lines), soft_wrap=True)
-    write(captured.get())
+    page = Page()
+    page.print(_Report(summaries, scope, page).lines(top))
 
 
-class Report:
-    def __init__(self, summaries: Sequence[Summary], console: Console, width: int) -> None:
-        self._summaries, self._console, self._width = summaries, console, width
+class _Report:
+    def __init__(self, summaries: Sequence[Summary], scope: str, page: Page) -> None:
+        self._summaries, self._scope, self._page = summaries, scope, page
         self._whole = overview(summaries)
-        self._totals = self._whole.totals
-        self._explanations: dict[str, list[Text]] = {}
-        self._exact = not self._totals.estimated
+        self._sessions = sessions(summaries)
+        # Finding what fits lays the page out several times, and an explanation fetches text from the log.
+        self._explanation = cache(self._explain)
 
-    def lines(self, scope: str, top: int | None, height: int) -> list[Text]:
-        head, findings, advice = list(self._head(scope)), self._whole.findings, self._whole.advice
+    def lines(self, top: int | None) -> list[Text]:
+        findings, advice = self._whole.findings, self._whole.advice
         if top is not None:
-            return head + self._causes(top, len(findings)) + self._advice(advice)
+            return self._laid_out(top, len(findings), len(advice))
+
+        def fits(explained: int, listed: int, advised: int) -> bool:
+            return len(self._laid_out(explained, listed, advised)) <= self._page.height
+
         # The worst cause is always explained, and the best advice given; the rest takes what room there is.
-        explained, listed, advised = 1, min(len(findings), 3), 1
-
-        def page(explained: int, listed: int, advised: int) -> list[Text]:
-            return head + self._causes(explained, listed) + self._advice(advice[:advised])
-
-        while listed < min(len(findings), _CAUSES_LISTED) and len(page(explained, listed + 1, advised)) <= height:
-            listed += 1
-        while advised < min(len(advice), _ADVICE_SHOWN) and len(page(explained, listed, advised + 1)) <= height:
+        explained, listed, advised = 1, min(len(findings), _CAUSES_LISTED[0]), _ADVICE_GIVEN[0]
+        while advised < min(len(advice), _ADVICE_GIVEN[1]) and fits(explained, listed, advised + 1):
             advised += 1
-        while explained < listed and len(page(explained + 1, listed, advised)) <= height:
+        while listed < min(len(findings), _CAUSES_LISTED[1]) and fits(explained, listed + 1, advised):
+            listed += 1
+        while explained < listed and fits(explained + 1, listed, advised):
             explained += 1
-        return page(explained, listed, advised)
+        return self._laid_out(explained, listed, advised)
 
-    def _head(self, scope: str) -> Iterator[Text]:
-        totals, about = self._totals, "~" * (not self._exact)
-        yield from self._wrapped(Text.assemble(("Prompt cache", "bold"), f" in {visible(scope)}"))
-        failed = f" ({totals.failed:,} failed)" if totals.failed else ""
-        size = f"{counted(totals.requests, 'request')}{failed} in {counted(self._whole.conversations, 'conversation')}"
-        yield from self._wrapped(Text(size + _period(self._summaries), "dim"))
-        yield Text()
-        read = f"{tokens(totals.read, self._exact)} of {tokens(totals.prompt, self._exact)} tokens read"
-        rate = Text.assemble((f"{about}{percent(totals.hit_rate)} hit rate", "bold"), f": {read}")
-        yield from self._wrapped(Text.assemble(self._bar(), "  ", rate))
-        yield from self._wrapped(self._losses())
-        if caveats := ". ".join(self._caveats()):
-            yield from self._wrapped(Text(f"{caveats}.", "dim"))
+    def _laid_out(self, explained: int, listed: int, advised: int) -> list[Text]:
+        sections = [
+            self._heading(),
+            self._advice(self._whole.advice[:advised]),
+            self._totals(),
+            self._causes(explained, listed),
+            self._nothing_to_fix(),
+            self._ledger(),
+        ]
+        lines: list[Text] = []
+        for section in filter(None, map(list, sections)):
+            lines += [Text(), *section]
+        return lines[1:]
+
+    def _heading(self) -> Iterator[Text]:
+        yield from self._page.wrapped(Text.assemble(("Prompt cache", "bold"), f" in {visible(self._scope)}"))
+        yield from self._page.wrapped(Text(words.extent(self._whole, self._summaries, len(self._sessions)), "dim"))
+
+    def _advice(self, advice: Sequence[Advice]) -> Iterator[Text]:
+        if advice:
+            yield Text.assemble(("What would have cost less", "bold"), (", by replay; simulate shows more", "dim"))
+        for each in advice:
+            saving, action = words.saving(each, self._whole.totals), visible(clipped(each.action))
+            text = Text.assemble((f"{saving}: ", "bold green"), f"{action}. ", (each.caveat, "dim"))
+            yield from self._page.hung(Text(" → ", "green"), text)
+
+    def _totals(self) -> Iterator[Text]:
+        totals, wrapped = self._whole.totals, self._page.wrapped
+        if totals.prompt:
+            exact = not totals.estimated
+            read = f": {tokens(totals.read, exact)} of {tokens(totals.prompt, exact)} tokens read"
+            yield from wrapped(Text.assemble(self._bar(), (f"  {hit_rate_of(totals)} hit rate", "bold"), read))
+        if spending := words.spending(totals):
+            yield from wrapped(Text(spending))
+        yield from wrapped(Text(words.health(totals), _HEALTH_STYLES.get(health_of(totals), "bold yellow")))
+        if caveats := " ".join(words.caveats(totals, self._summaries)):
+            yield from wrapped(Text(visible(caveats), "dim"))
 
     def _bar(self) -> Text:
-        totals = self._totals
-        read, lost = (round(_BAR_WIDTH * part / (totals.prompt or 1)) for part in (totals.read, totals.lost_tokens))
-        lost = min(max(lost, totals.lost_tokens > 0), _BAR_WIDTH)
-        read = min(read, _BAR_WIDTH - lost)
+        totals = self._whole.totals
+        read, lost = bar_cells([totals.read, totals.lost_tokens], totals.prompt, _BAR_WIDTH)
         return Text.assemble(("█" * read, "green"), ("▒" * lost, "red"), ("░" * (_BAR_WIDTH - read - lost), "dim"))
 
-    def _losses(self) -> Text:
-        totals, findings = self._totals, self._whole.findings
-        whole = self._price(totals.cost_usd, totals.seconds, self._exact)
-        of_what = "of prefill" if totals.cost_usd is None else "for input, at API prices"
-        is_measured = totals.cost_usd is not None or totals.seconds
-        if not findings:
-            return Text.assemble(("✓ No breaks.", "bold green"), f" {whole} {of_what}." if is_measured else "")
-        exact = not totals.lost_estimated
-        breaks = Text(
-            f"✕ {counted(totals.breaks, 'break')} lost {tokens(totals.lost_tokens, exact)} tokens", "bold red"
-        )
-        if not is_measured:
-            return breaks
-        lost = self._price(totals.lost_usd, totals.lost_seconds, exact)
-        return Text.assemble(breaks, ": ", (lost, "bold"), f" of {whole} {of_what}.")
-
-    def _caveats(self) -> Iterator[str]:
-        totals = self._totals
-        if totals.unpriced:
-            yield f"{counted(totals.unpriced, 'request')} unpriced"
-        if totals.estimated:
-            yield f"{counted(totals.estimated, 'request')} predicted (~), having no cache counts"
-        if assumed := sorted({each.model for each in self._summaries if each.rules_assumed and each.model}):
-            others = f" and {counted(len(assumed) - 1, 'other model')}" if assumed[1:] else ""
-            yield f"Cache rules assumed for {visible(assumed[0][:60])}{others}"
-
-    def _causes(self, explained: int, listed: int) -> list[Text]:
+    def _causes(self, explained: int, listed: int) -> Iterator[Text]:
         findings = self._whole.findings
-        if not findings:
-            return []
-        lines = [Text(), self._columns(Text("Causes, costliest first", "bold"), "times", "tokens", "lost", "dim")]
+        if findings:
+            yield self._columns(Text("Causes, costliest first", "bold"), ("times", "tokens", "lost"), "dim")
         for rank, finding in enumerate(findings[:listed], 1):
-            exact = finding.exact
-            title = Text.assemble(
-                (f"{rank:>2} ", "dim"), (visible(clipped(finding.title)), "bold" * (rank <= explained))
-            )
-            price = self._price(finding.lost_usd, finding.lost_seconds, exact)
-            lines.append(self._columns(title, f"{finding.count:,}", tokens(finding.lost_tokens, exact), price))
+            yield self._finding(f"{rank:>2} ", finding, "bold" if rank <= explained else "")
             if rank <= explained:
-                if finding.title not in self._explanations:
-                    self._explanations[finding.title] = list(self._explanation(finding))
-                lines += self._explanations[finding.title]
-                lines += [Text()] * (rank < listed)
+                yield from self._explanation(rank - 1)
+                if rank < listed:
+                    yield Text()
         if more := len(findings) - listed:
-            lines.append(Text(f"   and {more} more; --top {len(findings)} explains them all", "dim"))
+            yield Text(f"   and {more} more; --top {len(findings)} explains them all", "dim")
+
+    def _nothing_to_fix(self) -> Iterator[Text]:
+        quiet = self._whole.quiet_findings
+        if quiet:
+            yield Text("Nothing to fix", "bold")
+        for finding in quiet[:_QUIET_LISTED]:
+            line = self._finding("   ", finding, "")
+            line.stylize("dim")
+            yield line
+        if more := len(quiet[_QUIET_LISTED:]):
+            yield Text(f"   and {more} more", "dim")
+
+    def _ledger(self) -> Iterator[Text]:
+        for entry in self._whole.edits:
+            mark = Text("✓ ", "green") if entry.paid_back else Text("· ", "dim")
+            yield from self._page.hung(mark, Text(words.ledger_line(entry)))
+
+    def _finding(self, lead: str, finding: Finding, style: str) -> Text:
+        title = visible(clipped(finding.title))
+        if finding.paid_back:
+            title += " (paid back)"
+        price = price_of(finding) if finding.lost_usd is not None or finding.lost_seconds else money(None)
+        cells = f"{finding.count:,}", tokens(finding.lost_tokens, finding.lost_exactly), price
+        return self._columns(Text.assemble((lead, "dim"), (title, style)), cells)
+
+    def _columns(self, title: Text, cells: tuple[str, str, str], style: str = "") -> Text:
+        figures = " {:>6} {:>8} {:>10}".format(*cells)
+        return Text.assemble(fitted(title, self._page.width - len(figures)), (figures, style))
+
+    def _explain(self, index: int) -> list[Text]:
+        finding, hung = self._whole.findings[index], self._page.hung
+        worst = finding.worst
+        lines = list(self._place(worst, "worst" if finding.count > 1 else "at"))
+        lines += hung(_label("why"), Text(visible(clipped(worst.summary))))
+        # The rest of an edit's break is listed as unexplained, and the edit's texts do not bear on that.
+        if finding.cause != "unexplained":
+            lines += self._excerpts(worst)
+        if worst.suspects:
+            lines += hung(_label("maybe"), Text(visible(clipped("; ".join(worst.suspects)))))
+        if finding.fix:
+            lines += hung(_label("fix"), Text(visible(finding.fix), "green"))
         return lines
 
-    def _explanation(self, finding: Finding) -> Iterator[Text]:
-        worst = finding.worst
+    def _place(self, worst: Occurrence, label: str) -> Iterator[Text]:
+        room = self._page.width - _LABEL_WIDTH
         if worst.source is not None:
-            place = _fitted(f"{visible(short_path(worst.source.path))}:{worst.source.line}", self._width - _HANG)
-            yield _label("worst" if finding.count > 1 else "at") + Text(place, "cyan")
-        yield from self._labelled("why", Text(visible(clipped(worst.summary))))
-        # The rest of an edit's break is listed as unexplained, and the edit's texts do not bear on that.
-        if finding.cause == "edit":
-            yield from self._excerpts(worst)
-        if worst.suspects:
-            yield from self._labelled("maybe", Text(visible(clipped("; ".join(worst.suspects)))))
-        if finding.fix:
-            yield from self._labelled("fix", Text(visible(finding.fix), "green"))
+            place = _shortened(f"{visible(short_path(worst.source.path))}:{worst.source.line}", room)
+            yield _label(label) + Text(place, "cyan")
+        for session in self._sessions if len(self._sessions) > 1 else ():
+            if any(member.conversation == worst.conversation for member in session.members):
+                title = Text(visible(words.title_of(session)))
+                title.truncate(room, overflow="ellipsis")
+                yield _label("in") + title
+                return
 
     def _excerpts(self, worst: Occurrence) -> Iterator[Text]:
         was, now = ((segment and load_text(segment)) or "" for segment in (worst.was, worst.now))
-        room = self._width - _HANG
+        room = self._page.width - _LABEL_WIDTH
         shown = excerpts(was, now, room - 2) if was and now else (was[: room + 1], now[: room + 1])
         is_spacing = "".join(shown[0].split()) == "".join(shown[1].split())
         old, new = (visible(each.replace(" ", "·") if is_spacing else each) for each in shown)
@@ -159,58 +179,15 @@ class Report:
                 text.truncate(room, overflow="ellipsis")
                 yield _label(label) + text
 
-    def _advice(self, advice: Sequence[Advice]) -> list[Text]:
-        if not advice:
-            return []
-        lines = [Text(), Text.assemble(("Advice", "bold"), (", measured by replaying the requests with it", "dim"))]
-        for each in advice:
-            action = visible(clipped(each.action))
-            said = Text.assemble((f"Saves {each.saving}: ", "bold green"), f"{action}. ", (each.caveat, "dim"))
-            lines += self._hung(Text(" → "), said)
-        return lines
-
-    def _price(self, dollars: float | None, seconds: float | None, exact: bool) -> str:
-        if dollars is None and not seconds:
-            return money(None)
-        return duration(seconds or 0, exact) if dollars is None else money(dollars, exact)
-
-    def _columns(self, title: Text, times: str, lost: str, price: str, style: str = "") -> Text:
-        figures = f" {times:>6} {lost:>8} {price:>10}"
-        title.truncate(self._width - len(figures), overflow="ellipsis", pad=True)
-        return Text.assemble(title, (figures, style))
-
-    def _labelled(self, label: str, text: Text) -> list[Text]:
-        return self._hung(_label(label), text)
-
-    def _hung(self, lead: Text, text: Text) -> list[Text]:
-        first, *rest = self._wrapped(text, len(lead))
-        return [Text.assemble(lead, first), *(Text.assemble(" " * len(lead), line) for line in rest)]
-
-    def _wrapped(self, text: Text, indent: int = 0) -> list[Text]:
-        lines = list(text.wrap(self._console, self._width - indent))
-        for line in lines:
-            line.rstrip()
-        return lines
-
 
 def _label(word: str) -> Text:
-    return Text.assemble((f"   {word}".ljust(_HANG), "dim"))
+    return Text.assemble((f"   {word}".ljust(_LABEL_WIDTH), "dim"))
 
 
-def _fitted(place: str, room: int) -> str:
+def _shortened(place: str, room: int) -> str:
     """Leading folders give way; the file's name and the line never do."""
     rest = place
     while cell_len(place) > room and os.sep in rest:
         rest = rest.partition(os.sep)[2]
         place = f"…{os.sep}{rest}"
     return place
-
-
-def _period(summaries: Sequence[Summary]) -> str:
-    times = [time for each in summaries for time in (each.first_time, each.last_time) if time is not None]
-    if not times:
-        return ""
-    first, last = (datetime.fromtimestamp(time) for time in (min(times), max(times)))
-    if first.date() == last.date():
-        return f", {first:%Y-%m-%d %H:%M} to {last:%H:%M}"
-    return f", {first:%Y-%m-%d} to {last:%Y-%m-%d}"

@@ -9,6 +9,7 @@ from inspector.cli.shared.errors import UsageError
 from inspector.cli.shared.options import add_rules, add_window, at_least_one, rule_book
 from inspector.cli.shared.output import clipped, set_encodings, short_path, tell, write
 from inspector.cli.shared.reading import reading
+from inspector.cli.shared.selection import Selection, add_selection
 from inspector.cli.shared.signals import exit_on_signals
 from inspector.cli.shared.terminal import add_light, prepare, show
 
@@ -17,9 +18,11 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Reading",
+    "Selection",
     "UsageError",
     "add_light",
     "add_rules",
+    "add_selection",
     "add_window",
     "at_least_one",
     "clipped",

@@ -18,7 +18,7 @@ from inspector.tracker.cache.marker_cache import earliest_reached, first_thought
 from inspector.tracker.cache.model import CacheModel
 from inspector.tracker.cache.price_list import PriceStore, keep_prices_in, load_price_list, price_list_date
 from inspector.tracker.cache.prices import Rates
-from inspector.tracker.cache.replay import Bill, bill, replay
+from inspector.tracker.cache.replay import Bill, ColdCache, appended, replay
 from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.routes import Route
 from inspector.tracker.cache.rules import InvalidRules, RuleBook, Rules
@@ -30,6 +30,7 @@ __all__ = [
     "Bill",
     "CacheModel",
     "CacheResult",
+    "ColdCache",
     "InvalidRules",
     "PriceStore",
     "Rates",
@@ -37,7 +38,7 @@ __all__ = [
     "RuleBook",
     "Rules",
     "Spans",
-    "bill",
+    "appended",
     "boundary_of",
     "earliest_reached",
     "first_thought",

@@ -3,23 +3,33 @@
 Nothing here holds prompt text beyond the names of tools, so a result can be stored or shared.
 """
 
-from inspector.tracker.reports.advice import Advice
 from inspector.tracker.reports.chain_rows import ChainRow, boundary_label, chain_rows, folded
-from inspector.tracker.reports.comparison import Comparison, Figure, Measure, Run, Unit, compare
+from inspector.tracker.reports.comparison import ColdRun, Comparison, Figure, Measure, Run, Unit, compare
 from inspector.tracker.reports.findings import Finding, Occurrence, weight
 from inspector.tracker.reports.gate import GATED_CAUSES, GATED_EDITS, Violation, violations
-from inspector.tracker.reports.groups import Group, Grouping, Session, grouped, sessions, spend_by_day
+from inspector.tracker.reports.groups import Group, Grouping, Session, grouped, sessions, source_groups
 from inspector.tracker.reports.json_row import row
 from inspector.tracker.reports.markdown import markdown_code, markdown_escaped, markdown_table
+from inspector.tracker.reports.policy_words import (
+    POLICY_HEADINGS,
+    policy_cells,
+    policy_heading,
+    policy_markdown,
+    policy_notes,
+    recommendation,
+)
 from inspector.tracker.reports.summariser import Summariser
 from inspector.tracker.reports.summary import Latest, Overview, Period, Summary, overview
 from inspector.tracker.reports.totals import Totals, over_time, token_totals
+from inspector.tracker.simulation import Advice
 
 __all__ = [
     "GATED_CAUSES",
     "GATED_EDITS",
+    "POLICY_HEADINGS",
     "Advice",
     "ChainRow",
+    "ColdRun",
     "Comparison",
     "Figure",
     "Finding",
@@ -47,9 +57,14 @@ __all__ = [
     "markdown_table",
     "over_time",
     "overview",
+    "policy_cells",
+    "policy_heading",
+    "policy_markdown",
+    "policy_notes",
+    "recommendation",
     "row",
     "sessions",
-    "spend_by_day",
+    "source_groups",
     "token_totals",
     "violations",
     "weight",

@@ -3,13 +3,31 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from inspector.tracker.cache import Bill
+from inspector.tracker.cache import Bill, ColdCache
 from inspector.tracker.reports.totals import Totals
+from inspector.tracker.simulation import TrackedLog
+from inspector.tracker.verdicts import Verdict
 
 Unit = Literal["dollars", "seconds", "count", "share"]
 
 
+class ColdRun:
+    """Takes a log's verdicts, and predicts its cost with nothing warm from an earlier run."""
+
+    def __init__(self, log: TrackedLog) -> None:
+        self._cache = ColdCache(log.rules, log.memo)
+
+    def add(self, verdict: Verdict) -> None:
+        if verdict.request.answered:
+            self._cache.send(verdict.conversation, verdict.request)
+
+    def result(self) -> Bill:
+        return self._cache.bill
+
+
 class Run(NamedTuple):
+    """One side of a comparison."""
+
     totals: Totals
     cold: Bill
     """Predicted with nothing warm, since one run warms the cache for the next."""

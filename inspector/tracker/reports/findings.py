@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.tracker.prompt import Segment, Source
+from inspector.tracker.reports.totals import Totals
 from inspector.tracker.simulation import LedgerKind, kind_of
 from inspector.tracker.verdicts import NO_REASON, Cause, Explanation, Verdict
 
@@ -63,7 +64,7 @@ class Finding(Struct, frozen=True):
         return self.paid_back or self.cause == "provider"
 
 
-def weight(loss: Finding | Occurrence | Verdict) -> tuple[float, int]:
+def weight(loss: Finding | Occurrence | Totals | Verdict) -> tuple[float, int]:
     """Orders losses by money and then, as for unpriced models, by tokens."""
     return loss.lost_usd or 0, loss.lost_tokens
 

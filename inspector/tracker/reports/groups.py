@@ -2,9 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, timedelta
-from functools import lru_cache
-from typing import Literal
+from datetime import date
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -12,6 +11,7 @@ from inspector.tracker.prompt import Activity
 from inspector.tracker.reports.findings import Occurrence, weight
 from inspector.tracker.reports.summary import Latest, Summary
 from inspector.tracker.reports.totals import Totals
+from inspector.tracker.simulation import SourceCost, merged_sources
 
 Grouping = Literal["day", "project", "model", "session"]
 UNKNOWN = "unknown"
@@ -94,6 +94,39 @@ class Group(Struct, frozen=True):
     totals: Totals
     session: Session | None = None
 
+    def json_row(self) -> dict[str, Any]:
+        """It holds no prompt text, so a session goes by its id and not its title."""
+        totals = self.totals
+        dollars = {"cost_usd": totals.cost_usd, "lost_usd": totals.lost_usd, "output_usd": totals.output_usd}
+        row = {
+            "group": self.name,
+            "requests": totals.requests,
+            "prompt": totals.prompt,
+            "read": totals.read,
+            **{name: None if value is None else round(value, 8) for name, value in dollars.items()},
+            "seconds": totals.seconds or None,
+        }
+        if self.session is not None:
+            row |= {"agent": self.session.main.agent or None, "project": self.session.main.project or None}
+        return row
+
+
+def source_groups(costs: Iterable[SourceCost]) -> list[Group]:
+    """Of any number of logs, the costliest first."""
+    return [Group(cost.source, _source_totals(cost)) for cost in merged_sources(costs)]
+
+
+def _source_totals(cost: SourceCost) -> Totals:
+    return Totals(
+        requests=cost.requests,
+        unpriced=cost.requests if cost.usd is None else 0,
+        prompt=cost.carried,
+        read=cost.carried - cost.computed,
+        priced_usd=cost.usd or 0,
+        priced_lost_usd=cost.lost_usd,
+        priced_output_usd=cost.output_usd,
+    )
+
 
 def grouped(summaries: Sequence[Summary], by: Grouping) -> list[Group]:
     """Days come in order, and other groups by cost."""
@@ -118,18 +151,3 @@ def _named_totals(summaries: Sequence[Summary], by: Grouping) -> Iterator[tuple[
             yield period.model, period.totals
         else:
             yield "" if period.start is None else str(date.fromtimestamp(period.start)), period.totals
-
-
-def spend_by_day(summaries: Iterable[Summary], now: float, days: int = 7) -> list[Totals]:
-    """The totals of each local day, the oldest first and today last."""
-    today = date.fromtimestamp(now)
-    parts: dict[date, list[Totals]] = {today - timedelta(back): [] for back in reversed(range(days))}
-    # A day more than is asked for covers any change of the clocks.
-    earliest = now - (days + 1) * 86400
-    day_of = lru_cache(None)(date.fromtimestamp)
-    for summary in summaries:
-        if (summary.last_time or 0) >= earliest:
-            for period in summary.periods:
-                if period.start is not None and day_of(period.start) in parts:
-                    parts[day_of(period.start)].append(period.totals)
-    return [Totals.sum(totals) for totals in parts.values()]

@@ -4,13 +4,12 @@ from copy import copy
 
 from msgspec.structs import replace
 
-from inspector.tracker.cache import Bill, bill, replay
+from inspector.tracker.cache import Bill, ColdCache
 from inspector.tracker.prompt import Request
-from inspector.tracker.reports.advice import Adviser
 from inspector.tracker.reports.findings import findings_of, merged
 from inspector.tracker.reports.summary import PERIOD_SECONDS, Latest, Period, Summary
 from inspector.tracker.reports.totals import Totals
-from inspector.tracker.simulation import Ledger, by_kind
+from inspector.tracker.simulation import Adviser, Ledger, by_kind, outlook
 from inspector.tracker.verdicts import Tracker, Verdict, agent_of
 
 
@@ -22,8 +21,8 @@ class Summariser:
         self._summaries: dict[str, Summary] = {}
         self._newest: Verdict | None = None
         self._ledger = Ledger()
-        self._advisers: dict[str, Adviser] = {}
         self._answered: list[tuple[str, Request]] = []
+        self._adviser = Adviser(tracker) if advise else None
 
     def add(self, verdict: Verdict) -> None:
         served, request = verdict.served, verdict.served.request
@@ -36,8 +35,9 @@ class Summariser:
         if request.answered:
             self._advance_to(verdict)
             self._ledger.add(verdict)
-            self._advisers[verdict.conversation].add(verdict)
             self._answered.append((verdict.conversation, request))
+            if self._adviser is not None:
+                self._adviser.add(verdict)
             if verdict.loss is not None:
                 charged = self._summaries.get(verdict.loss.charged_to or "", summary)
                 _period_totals(charged, request).count_loss(verdict)
@@ -61,15 +61,17 @@ class Summariser:
             periods=[Period(period.start, period.model, copy(period.totals)) for period in summary.periods],
             findings=[replace(each, paid_back=each.ledger_kind in paid_back) for each in summary.findings],
             edits=edits,
-            advice=self._advisers[conversation].advice(self._tracker.rules) if advise else [],
+            advice=self._adviser.advice(conversation) if advise and self._adviser else [],
         )
 
     def summaries(self, advise: bool = False) -> list[Summary]:
         return [self.summary(conversation, advise) for conversation in self._summaries]
 
     def from_cold(self) -> Bill:
-        """What the log is predicted to cost with nothing warm from an earlier run."""
-        return bill(replay(self._answered, self._tracker.rules, self._tracker.memo))
+        cache = ColdCache(self._tracker.rules, self._tracker.memo)
+        for conversation, request in self._answered:
+            cache.send(conversation, request)
+        return cache.bill
 
     def _open(self, verdict: Verdict) -> Summary:
         request = verdict.request
@@ -80,7 +82,6 @@ class Summariser:
             project=request.thread.project if request.thread else "",
             first_time=request.time,
         )
-        self._advisers[verdict.conversation] = Adviser(self._tracker.memo)
         return summary
 
     def _advance_to(self, verdict: Verdict | None) -> None:
@@ -91,13 +92,8 @@ class Summariser:
 
 
 def _latest(verdict: Verdict) -> Latest:
-    served, at_risk = verdict.served, verdict.at_risk_usd
-    rates = served.route.prices.rates(served.request.time, served.prompt)
-    resume = None
-    if rates is not None:
-        cached = served.read + served.write
-        resume = (at_risk or 0) + rates.cost(served.prompt, cached, 0, 0)
-    return Latest(served.prompt, verdict.expires_at, at_risk, resume)
+    ahead = outlook(verdict)
+    return Latest(verdict.served.prompt, verdict.expires_at, verdict.at_risk_usd, ahead.resume_usd if ahead else None)
 
 
 def _period_totals(summary: Summary, request: Request) -> Totals:

@@ -6,10 +6,9 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from inspector.tracker.prompt import Activity, Segment
-from inspector.tracker.reports.advice import Advice, ranked
 from inspector.tracker.reports.findings import Finding, Occurrence, merged, weight
 from inspector.tracker.reports.totals import Totals
-from inspector.tracker.simulation import LedgerEntry, by_kind
+from inspector.tracker.simulation import Advice, LedgerEntry, by_kind, ranked
 
 # Every time zone's midnight falls on a quarter hour, so stored periods add up to local days wherever they are read.
 PERIOD_SECONDS = 900
@@ -87,11 +86,12 @@ class Overview(Struct, frozen=True):
 
 def overview(summaries: Sequence[Summary]) -> Overview:
     findings = merged(finding for summary in summaries for finding in summary.findings)
+    totals = Totals.sum(summary.totals for summary in summaries)
     return Overview(
         conversations=len(summaries),
-        totals=Totals.sum(summary.totals for summary in summaries),
+        totals=totals,
         findings=[finding for finding in findings if not finding.is_quiet],
         quiet_findings=[finding for finding in findings if finding.is_quiet],
         edits=by_kind(entry for summary in summaries for entry in summary.edits),
-        advice=ranked(each for summary in summaries for each in summary.advice),
+        advice=ranked((each for summary in summaries for each in summary.advice), totals.priced_usd),
     )

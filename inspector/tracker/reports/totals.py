@@ -85,7 +85,7 @@ class Totals(Struct, gc=False, array_like=True):
     @property
     def cost_usd(self) -> float | None:
         """Of the priced requests' input; None if there are none."""
-        return self.priced_usd if self.requests > self.failed + self.unpriced else None
+        return self.priced_usd if self.priced_usd or self.requests > self.failed + self.unpriced else None
 
     @property
     def output_usd(self) -> float | None:

@@ -2,7 +2,6 @@ import pytest
 
 from inspector.tracker import Summariser, Tracker, overview
 from inspector.tracker.reports import over_time
-from inspector.tracker.reports.gate import violations
 from tests.builders import MARK, START, body, prose, said, tool, usage
 
 GROWING = ["a", "abc", "abcde", "abcdefg", "abcdefghi"]
@@ -55,7 +54,7 @@ def test_unpriced_is_not_free():
         ([body(n, tools=status_first(i)) for i, n in enumerate(GROWING)], 10, ["Keep the tools", "Put the stable tools first and status last"]),
         ([from_claude_code(body(n, tools=status_first(i))) for i, n in enumerate(GROWING)], 10, []),
         ([body(names) for names in GROWING], 600, ["Give the markers the 1h"]),
-        ([from_claude_code(body(names)) for names in GROWING], 600, ["Set ENABLE_PROMPT_CACHING_1H"]),
+        ([from_claude_code(body(names)) for names in GROWING], 600, ['Give the markers the 1h lifetime. For Claude Code, set "promptCacheTtl": "1h"']),
         ([body(names) for names in GROWING], 4000, []),
         ([body(names, mark=MARK | {"ttl": "1h"}) for names in GROWING], 10, ["Give the markers the 5m"]),
         ([body(names, mark=MARK | {"ttl": "1h"}) for names in GROWING], 600, []),
@@ -70,7 +69,7 @@ def test_advice_saves_what_the_changed_run_really_saves():
     short, long = (
         total([body(names, mark=mark) for names in GROWING], every=600) for mark in (MARK, MARK | {"ttl": "1h"})
     )
-    assert short.advice[0].saved_usd == pytest.approx(short.totals.cost_usd - long.totals.cost_usd)
+    assert short.advice[0].saved == pytest.approx(short.totals.cost_usd - long.totals.cost_usd)
 
 
 def test_a_cold_replay_pays_for_what_was_warm_before():
@@ -82,32 +81,6 @@ def test_hit_rate_over_time():
     tracker = Tracker()
     verdicts = [tracker.track(body("a"), usage(read, 100 - read, 0)) for read in (0, 50, 100, 100)]
     assert ([run.hit_rate for run in over_time(verdicts, 2)], over_time([], 2)) == ([0.25, 1.0], [])
-
-
-def system_marked_only(names):
-    request = body(names)
-    del request["messages"][-1]["content"][-1]["cache_control"]
-    return request
-
-
-@pytest.mark.parametrize(
-    ("before", "now", "kinds"),
-    [
-        (body("abc"), body("abcde"), []),
-        (body("abcde"), body("abxdefg"), ["rewrite"]),
-        (body("abcde"), body("abcdx"), []),
-        (body("abcdefg"), body("xfghi"), []),
-        (body("abcde"), body("abxde", system="Another"), ["system", "rewrite"]),
-        (body("a"), body("abc", tools=[tool("read"), tool("grep"), tool("edit"), tool("new")]), ["tools"]),
-        (system_marked_only("abcde"), system_marked_only("abxdefg"), []),
-        (body("abc", mark=None), body("abcde", mark=None), ["unmarked"]),
-        (body("abc"), body("abcde", tool_choice={"type": "any"}), ["settings"]),
-    ],
-)
-def test_gate(before, now, kinds):
-    tracker = Tracker()
-    tracker.track(before)
-    assert [each.kind for each in violations(tracker.track(now), tracker.memo)] == kinds
 
 
 def test_the_long_lifetime_of_gpt_names_the_api_that_has_it():

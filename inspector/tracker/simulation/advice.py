@@ -1,0 +1,167 @@
+"""Advice that is measured: each piece is a policy or a fix, replayed on every conversation that it would apply to."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from inspector.tracker.simulation.fixes import Fix, HeadChanges, marked_history
+from inspector.tracker.simulation.replay import Cost, Policy, Replay, Script, duration_text, why_unjudged
+from inspector.tracker.simulation.settings import can_carry_out, settings_for
+from inspector.tracker.simulation.simulator import Scripts, TrackedLog
+from inspector.tracker.simulation.sweep import COMPACTIONS, LIFETIMES
+from inspector.tracker.simulation.table import LEAST_SHARE, gentlest
+from inspector.tracker.simulation.units import Unit, amount, token_prices
+from inspector.tracker.verdicts import Verdict
+
+_POLICIES = {policy.name: policy for policy in (*LIFETIMES, *COMPACTIONS)}
+# Each fix's action, what is added to it for a cache that takes markers, and its caveat.
+_FIX_WORDS = {
+    "changes_last": (
+        "Keep the tools and the system prompt fixed, and send their changing text in a last message",
+        ", after the last marker",
+        "The model then reads that text at the end of the prompt.",
+    ),
+    "stable_tools_first": (
+        "Put the stable tools first and {tools} last",
+        ", with a marker on the last stable tool",
+        "This protects only the tools before it: the history after them is still lost at each change.",
+    ),
+    "mark_history": (
+        "Mark the last block of each request, so that the history is cached too",
+        "",
+        "Net of the price of each write.",
+    ),
+}
+# Below these, a saving rounds to nothing.
+_LEAST_SAVED: dict[Unit, float] = {"usd": 0.0005, "seconds": 0.05, "tokens": 130}
+
+
+class Advice(Struct, frozen=True, gc=False, omit_defaults=True):
+    """One change, and what it would have saved."""
+
+    id: str
+    """A policy as it is written, or the name of a fix."""
+    agent: str
+    unit: Unit
+    saved: float
+    """Below zero, it would have cost more."""
+    forgotten: int = 0
+    """Fewer prompt tokens."""
+    marks: bool = False
+    """The cache takes markers."""
+    tools: str = ""
+
+    def __add__(self, other: "Advice") -> "Advice":
+        return replace(self, saved=self.saved + other.saved, forgotten=self.forgotten + other.forgotten)
+
+    @property
+    def saving(self) -> str:
+        return amount(self.saved, self.unit)
+
+    @property
+    def policy(self) -> Policy | None:
+        return _POLICIES.get(self.id)
+
+    @property
+    def context_kept(self) -> float:
+        """Only its order counts."""
+        return -self.forgotten
+
+    @property
+    def action(self) -> str:
+        """A sentence without its full stop."""
+        policy = self.policy
+        if policy is None:
+            action, with_markers, _ = _FIX_WORDS[self.id]
+            return action.format(tools=self.tools) + (with_markers if self.marks else "")
+        if policy.lifetime and not self.agent and duration_text(policy.lifetime) in ("30m", "12h"):
+            return f"Set prompt_cache_options.ttl to {duration_text(policy.lifetime)}, through the Responses API"
+        return ". ".join([policy.description, *(each.sentence for each in settings_for(policy, self.agent))])
+
+    @property
+    def caveat(self) -> str:
+        policy = self.policy
+        if policy is None:
+            return _FIX_WORDS[self.id][2]
+        if policy.forgets:
+            return "Net of the summaries. The agent then remembers less, which no replay can judge."
+        return "Net of what each write costs and each pause loses, over all these sessions."
+
+
+class Adviser:
+    """Takes the verdicts of a log's answered requests. Only what its user can do is tried."""
+
+    def __init__(self, log: TrackedLog) -> None:
+        self._rules = log.rules
+        self._scripts = Scripts(log)
+        self._head_changes: dict[str, HeadChanges] = {}
+        self._token_prices: dict[str, tuple[Unit, float]] = {}
+
+    def add(self, verdict: Verdict) -> None:
+        script, conversation = self._scripts.add(verdict), verdict.conversation
+        if len(script.steps) == 1:
+            prices = token_prices(verdict.served)
+            self._token_prices[conversation] = prices.unit, prices.missed
+        if not script.agent and (verdict.edits or verdict.loss is not None):
+            changes = self._head_changes.get(conversation) or HeadChanges()
+            changes.add(verdict, script)
+            self._head_changes[conversation] = changes
+
+    def advice(self, conversation: str) -> list[Advice]:
+        """Every change that makes a difference to it, for better or worse."""
+        script = self._scripts.by_conversation.get(conversation)
+        if script is None:
+            return []
+        unit, token_price = self._token_prices[conversation]
+        found = []
+        for advice, cost in chain(self._policies(script, unit), self._fixes(conversation, script, unit)):
+            logged = self._scripts.cost(script)
+            saved = logged.usd - cost.usd if unit == "usd" else (logged.computed - cost.computed) * token_price
+            found.append(replace(advice, saved=saved, forgotten=logged.prompt - cost.prompt))
+        return found
+
+    def _policies(self, script: Script, unit: Unit) -> Iterator[tuple[Advice, Cost]]:
+        for name, policy in _POLICIES.items():
+            if (policy.compact or 0) >= script.peak_prompt:
+                continue
+            acting = self._scripts.acting(script, policy)
+            is_judged = not why_unjudged(policy, script)
+            if (acting.compact or acting.lifetime) and is_judged and can_carry_out(policy, script.agent):
+                yield Advice(name, script.agent, unit, 0), self._scripts.cost(script, policy)
+
+    def _fixes(self, conversation: str, script: Script, unit: Unit) -> Iterator[tuple[Advice, Cost]]:
+        if script.agent:
+            return
+        changes = self._head_changes.get(conversation)
+        marks = script.steps[-1].sending.route.rules.kind == "marker"
+        for fix in chain(changes.fixes(script) if changes else (), marked_history(script)):
+            yield Advice(fix.id, "", unit, 0, marks=marks, tools=fix.tools), self._cost_with(fix)
+
+    def _cost_with(self, fix: Fix) -> Cost:
+        cost, last = Replay(fix.script, Policy(), self._rules).cost, fix.script.steps[-1]
+        rates = last.sending.route.prices.rates(last.time, cost.peak_prompt)
+        cost.charge(rates, fix.uncached * len(fix.script.steps), 0)
+        return cost
+
+
+def ranked(tried: Iterable[Advice], cost_usd: float) -> list[Advice]:
+    """What is worth doing over all conversations, best first. Of the thresholds tried, only the gentlest is given."""
+    sums: dict[tuple[str, str, Unit], Advice] = {}
+    for each in tried:
+        key = each.id, each.agent, each.unit
+        sums[key] = sums[key] + each if key in sums else each
+    useful = []
+    thresholds: dict[tuple[str, Unit], list[Advice]] = {}
+    for each in sums.values():
+        policy = each.policy
+        least = cost_usd * LEAST_SHARE if policy is not None and each.unit == "usd" else 0
+        if each.saved <= max(least, _LEAST_SAVED[each.unit]):
+            continue
+        if policy is not None and policy.forgets:
+            thresholds.setdefault((each.agent, each.unit), []).append(each)
+        else:
+            useful.append(each)
+    useful += filter(None, map(gentlest, thresholds.values()))
+    return sorted(useful, key=lambda each: (list(_LEAST_SAVED).index(each.unit), -each.saved, each.id))

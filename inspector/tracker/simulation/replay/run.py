@@ -1,0 +1,157 @@
+"""Sends a script under a policy."""
+
+from collections.abc import Callable
+from math import inf
+from typing import NamedTuple
+
+from inspector.tracker.cache import RuleBook
+from inspector.tracker.simulation.replay.blocks import Block, summary_block
+from inspector.tracker.simulation.replay.cost import Cost
+from inspector.tracker.simulation.replay.history import EditedHistory
+from inspector.tracker.simulation.replay.policy import DEFAULT_SUMMARY, Policy
+from inspector.tracker.simulation.replay.script import KEEPALIVE_LEAD, Script, Step
+from inspector.tracker.simulation.replay.sender import Sender
+
+
+class Sent(NamedTuple):
+    """A request of a replay, as it goes out. `blocks` changes afterwards."""
+
+    step: Step
+    blocks: list[Block]
+    prompt: int
+    is_edited: bool = False
+    warmed_at: float | None = None
+    """When a keep-alive call last came before it."""
+
+
+Observer = Callable[[Sent], None]
+
+
+class Point(NamedTuple):
+    """One request of a replay."""
+
+    time: float | None
+    prompt: int
+    edited: bool
+    expired: bool
+
+
+class Replay:
+    """One conversation under one policy. Its first request goes out as it was logged, as it may continue another."""
+
+    def __init__(self, script: Script, policy: Policy, rules: RuleBook, observer: Observer | None = None) -> None:
+        self._script, self._policy, self._observer = script, policy, observer
+        self._history = EditedHistory(policy)
+        self._sender = Sender(script, self._history, rules, policy.lifetime)
+        self._prompts: list[int] = []
+        self._edited: set[int] = set()
+        self._expired: set[int] = set()
+        self._run()
+
+    @property
+    def cost(self) -> Cost:
+        return self._sender.cost
+
+    @property
+    def points(self) -> list[Point]:
+        return [
+            Point(step.time, prompt, index in self._edited, index in self._expired)
+            for index, (step, prompt) in enumerate(zip(self._script.steps, self._prompts, strict=True))
+        ]
+
+    def _run(self) -> None:
+        steps, history, prompts, held = self._script.steps, self._history, self._prompts, self._sender.held
+        waits = self._policy.cold and self._policy.function is None
+        last = steps[0]
+        for step in steps:
+            if not (step.routine and step.head is last.head):
+                self._send(step, last)
+            else:
+                # Nearly every request comes here.
+                is_due = history.append(step) and not waits and bool(prompts)
+                prompt = history.tokens + step.head[-1].end
+                if is_due or prompt - step.growth < step.sending.route.rules.minimum:
+                    self._send_appended(step, last)
+                else:
+                    held.append((len(history.blocks), prompt, step))
+                    prompts.append(prompt)
+                    if self._observer is not None:
+                        self._observer(Sent(step, history.blocks, prompt))
+            last = step
+        if self._script.is_main:
+            self._keep_alive(last, inf)
+        self._sender.settle()
+        cost = self.cost
+        cost.prompt, cost.peak_prompt, cost.edits = sum(prompts), max(prompts), len(self._edited)
+
+    def _send(self, step: Step, last: Step) -> None:
+        self._sender.catch_up()
+        warmed_at = self._keep_alive(last, step.pause) if step.warmed_at is None else None
+        if step.own_edit is not None:
+            self._history.apply_own(step.own_edit)
+        self._history.append(step)
+        self._send_appended(step, last, warmed_at)
+
+    def _send_appended(self, step: Step, last: Step, warmed_at: float | None = None) -> None:
+        history, sender, index = self._history, self._sender, len(self._prompts)
+        sender.catch_up()
+        idle = step.pause if warmed_at is None or step.time is None else step.time - warmed_at
+        is_cold = idle > sender.lifetime_of(last.sending)
+        if is_cold:
+            self._expired.add(index)
+        head = step.head[-1].end
+        is_edited = self._take_change()
+        if is_edited and step.own_edit is not None and step.own_edit.splices:
+            self._edited.add(index)
+        forgets = bool(index) and self._policy.forgets and self._forget(step, is_cold, is_edited)
+        if forgets:
+            is_edited = True
+            self._edited.add(index)
+        prompt, warm = history.tokens + head, min(step.warm, head)
+        if not (forgets or is_cold):
+            # What the policy has left out came before the point at which the logged read ended.
+            warm = max(warm, step.warm - (step.prompt - prompt))
+        sender.send(step, prompt, warm, is_edited)
+        self._prompts.append(prompt)
+        if self._observer is not None:
+            self._observer(Sent(step, history.blocks, prompt, is_edited, warmed_at))
+
+    def _forget(self, step: Step, is_cold: bool, is_edited: bool) -> bool:
+        """Make the policy's edits. Returns whether there were any."""
+        head = step.head[-1].end
+        self._history.edit(head, is_cold)
+        changed = self._take_change()
+        if self._compaction_is_due(head, is_cold):
+            self._compact(step, is_edited or changed)
+            return self._take_change()
+        return changed
+
+    def _take_change(self) -> bool:
+        unchanged = self._history.take_change()
+        if unchanged is not None:
+            self._sender.cut(unchanged)
+        return unchanged is not None
+
+    def _compaction_is_due(self, head: int, is_cold: bool) -> bool:
+        policy, tokens = self._policy, self._history.tokens
+        if policy.compact is None or head + tokens <= policy.compact or (policy.cold and not is_cold):
+            return False
+        # Where no summary fits below the threshold, every request would be compacted, to no gain.
+        summary = policy.summary or DEFAULT_SUMMARY
+        return head + summary < policy.compact or tokens >= 2 * summary
+
+    def _compact(self, step: Step, is_edited: bool) -> None:
+        history, summary = self._history, self._policy.summary or DEFAULT_SUMMARY
+        self._sender.summarise(step, history.tokens + step.head[-1].end, summary, is_edited)
+        history.replace([summary_block(self._script.memo, summary, len(self._prompts) + 1)])
+
+    def _keep_alive(self, last: Step, pause: float) -> float | None:
+        """Make the calls that fall in the pause after a request. Returns the time of the last."""
+        most = self._policy.keepalive
+        if not most or last.time is None or not last.sending.route.rules.promised:
+            return None
+        interval = self._sender.lifetime_of(last.sending) - KEEPALIVE_LEAD
+        if interval <= 0 or interval == inf:
+            return None
+        times = [last.time + interval * number for number in range(1, int(min(most, pause / interval)) + 1)]
+        return times[-1] if times and self._sender.keep_alive(last, times) else None

@@ -1,0 +1,234 @@
+"""Shares each prompt's reported size out among its segments.
+
+A segment keeps the size that it arrived with. A reply's output count measures it, which leaves the rest of the
+prompt's growth to what answered it. The sizes always add up to the prompt.
+"""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from inspector.tracker.cache import CacheResult, size_of
+from inspector.tracker.prompt import DigestMemo, Head, Node, Segment
+from inspector.tracker.simulation.replay.blocks import Block
+from inspector.tracker.verdicts import Verdict
+
+# Text is never this many times denser, or thinner, in tokens than its bytes suggest. A count beyond it is of
+# something else, such as reasoning that was not sent back.
+_DENSITY_RANGE = 3
+# Framing makes a short block's size uncertain by about this many tokens.
+_FRAMING_TOKENS = 40
+# An agent's own tools and system prompt seldom pass this. Where a log opens in mid-history, bytes cannot tell more.
+_LARGEST_UNLOGGED_HEAD = 30_000
+_UNREADABLE = ("thinking", "unlogged")
+
+
+class Splice(Struct, frozen=True, gc=False):
+    """One run of blocks that the log's own edit took out or put in."""
+
+    removed: frozenset[int]
+    added: list[Block]
+    following: int | None
+    """The block after the run, if any. Both are serial numbers."""
+
+
+class OwnEdit(Struct, frozen=True, gc=False):
+    """What the logged request did to the history before it."""
+
+    splices: list[Splice]
+    shrunk: dict[int, int]
+    """New sizes by serial number, where the prompt shrank and the log shows no edit."""
+    compacts: bool
+    first_changed: int
+    """The serial number of the earliest block that moved or changed."""
+
+
+class PromptSizes:
+    """Follows the answered requests of one conversation."""
+
+    def __init__(self, memo: DigestMemo) -> None:
+        self._memo = memo
+        self.blocks: list[Block] = []
+        """The latest history, one block a segment."""
+        self.head_tokens = 0
+        self.prompt = 0
+        self.tokens_per_byte = 0.0
+        """Of the logged part of the head."""
+        self._head_shape: tuple[int, bool] | None = None
+        self._output = 0
+        self._serial = 0
+
+    def add(self, verdict: Verdict) -> tuple[list[Block], OwnEdit | None]:
+        """The blocks that a request appended, and how it edited those before them."""
+        served, blocks = verdict.served, self.blocks
+        head, usage = served.request.head, served.request.usage
+        prompt, start = size_of(served), head.tip.depth + len(blocks)
+        room = prompt - self.prompt
+        if self._head_shape != (head.tip.offset, head.logged):
+            room -= self._resize_head(served, prompt)
+        own_edit = None
+        if verdict.edits or served.tip.depth < start:
+            added, own_edit = self._edited(verdict, prompt)
+        else:
+            nodes = served.tip.after(start)
+            sizes, deficit = self._sizes(nodes, room, served.route.rules.bytes_per_token)
+            if deficit and (shrunk := self._shrink(deficit)):
+                own_edit = OwnEdit([], shrunk, False, next(reversed(shrunk)))
+            added = self._made(nodes, sizes)
+            blocks += added
+        self.prompt = prompt
+        self._output = (usage and usage.output) or 0
+        return added, own_edit
+
+    def _resize_head(self, served: CacheResult, prompt: int) -> int:
+        """Returns how much it grew."""
+        head, before, known = served.request.head, self.head_tokens, self._head_shape
+        self._head_shape = head.tip.offset, head.logged
+        if known is None:
+            self.tokens_per_byte = 1 / served.route.rules.bytes_per_token
+            if head.logged or prompt < served.tip.offset * self.tokens_per_byte:
+                self.tokens_per_byte = prompt / max(served.tip.offset, 1)
+            self.head_tokens = round(head.tip.offset * self.tokens_per_byte) + self._unlogged_tokens(served, prompt)
+        elif known[1] == head.logged:
+            self.head_tokens = max(before + round((head.tip.offset - known[0]) * self.tokens_per_byte), 0)
+        elif head.logged and head.tip.offset:
+            # It is the same head, which the log now shows.
+            self.tokens_per_byte = before / head.tip.offset
+        return self.head_tokens - before
+
+    def _unlogged_tokens(self, served: CacheResult, prompt: int) -> int:
+        unlogged = max(prompt - round(served.tip.offset * self.tokens_per_byte), 0)
+        has_replies = any(node.segment.role == "assistant" for node in served.tip.after(0))
+        return min(unlogged, _LARGEST_UNLOGGED_HEAD) if has_replies else unlogged
+
+    def _made(self, nodes: Sequence[Node], sizes: Sequence[int]) -> list[Block]:
+        first, memo = self._serial, self._memo
+        self._serial += len(nodes)
+        return [Block(node.segment, sizes[i], first + i, node.position, memo) for i, node in enumerate(nodes)]
+
+    def _sizes(self, nodes: Sequence[Node], room: int, bytes_per_token: float) -> tuple[list[int], int]:
+        """The new segments' shares of `room`, and how much more than that they need."""
+        segments = [node.segment for node in nodes]
+        replies = 0
+        for segment in segments:
+            if segment.role != "assistant":
+                break
+            replies += 1
+        if not segments:
+            return [], -room
+        if replies in (0, len(segments)):
+            reply, answer = [], segments
+        else:
+            reply, answer = _reply_sizes(segments[:replies], self._output, bytes_per_token), segments[replies:]
+        weights = [segment.size for segment in answer]
+        left, expected = room - sum(reply), round(sum(weights) / bytes_per_token)
+        if left >= max(expected // _DENSITY_RANGE - _FRAMING_TOKENS, 0):
+            return reply + _shares(left, weights), 0
+        # The prompt grew by too little, so something was left out: first of all, the reply's own reasoning.
+        sizes, deficit = reply + _shares(expected, weights), expected - left
+        for index, segment in enumerate(segments):
+            if segment.kind in _UNREADABLE:
+                taken = min(sizes[index], deficit)
+                sizes[index] -= taken
+                deficit -= taken
+        if deficit <= sum(sizes) // 2:
+            return _shares(sum(sizes) - deficit, sizes), 0
+        return sizes, deficit
+
+    def _shrink(self, deficit: int) -> dict[int, int]:
+        """Take tokens from earlier thinking, then from any block, the newest first. The earliest is returned last."""
+        if deficit < 0:
+            # The prompt grew with no new segment, so the growth lies where the log does not show it.
+            self.head_tokens -= deficit
+            return {}
+        blocks, changed = self.blocks, set()
+        for only_thinking in (True, False):
+            for index in reversed(range(len(blocks))):
+                if deficit <= 0:
+                    break
+                block = blocks[index]
+                if block.tokens and (block.segment.kind == "thinking" or not only_thinking):
+                    blocks[index] = block.resized(max(block.tokens - deficit, 0))
+                    deficit -= block.tokens
+                    changed.add(index)
+        self.head_tokens -= max(deficit, 0)
+        return {blocks[index].serial: blocks[index].tokens for index in sorted(changed, reverse=True)}
+
+    def _edited(self, verdict: Verdict, prompt: int) -> tuple[list[Block], OwnEdit | None]:
+        served, old = verdict.served, self.blocks
+        runs = _runs(verdict, len(old))
+        count = len(old) + sum(len(nodes) - (end - start) for start, end, nodes in runs)
+        appended = served.tip.after(served.request.head.tip.depth + count)
+        gone = [block for start, end, _ in runs for block in old[start:end]]
+        room = prompt - self.head_tokens - sum(block.tokens for block in old) + sum(block.tokens for block in gone)
+
+        # A segment that only moved keeps its size. The others share what is left.
+        known = {block.segment.digest: block.tokens for block in gone}
+        nodes = [node for _, _, added in runs for node in added] + appended
+        unknown = [node for node in nodes if node.segment.digest not in known]
+        room -= sum(known.get(node.segment.digest, 0) for node in nodes)
+        sizes, deficit = self._sizes(unknown, room, served.route.rules.bytes_per_token)
+        shares = iter(sizes)
+        made = self._made(nodes, [known[d] if (d := node.segment.digest) in known else next(shares) for node in nodes])
+
+        splices, first_changed = [], None
+        self.blocks, done = [], 0
+        for start, end, added in runs:
+            new, made = made[: len(added)], made[len(added) :]
+            following = old[end].serial if end < len(old) else None
+            splices.append(Splice(frozenset(block.serial for block in old[start:end]), new, following))
+            if first_changed is None and start < len(old):
+                first_changed = old[start].serial
+            self.blocks += old[done:start] + new
+            done = end
+        self.blocks += old[done:] + made
+        shrunk = self._shrink(deficit) if deficit else {}
+        if not splices and not shrunk:
+            return made, None
+        if first_changed is None:
+            first_changed = next(reversed(shrunk), self._serial)
+        made = self.blocks[len(self.blocks) - len(made) :]
+        return made, OwnEdit(splices, shrunk, verdict.edit == "compaction", first_changed)
+
+
+def _runs(verdict: Verdict, known: int) -> list[tuple[int, int, Sequence[Node]]]:
+    """Each edit of the messages: where it starts and ends among the `known` blocks, and what it puts there."""
+    previous, runs = verdict.previous, []
+    if previous is not None and _message_count(previous.tip, previous.request.head) == known:
+        for edit in verdict.edits:
+            if edit.at.part == "messages":
+                start = edit.previous_depth - previous.request.head.tip.depth
+                runs.append((start, start + len(edit.removed), edit.added))
+    count = _message_count(verdict.served.tip, verdict.request.head)
+    if known + sum(len(nodes) - (end - start) for start, end, nodes in runs) <= count:
+        return list(runs)
+    # The edits do not account for the shorter history, as where the log's two spellings of it cannot be compared.
+    return [(0, known, verdict.served.tip.after(verdict.request.head.tip.depth))]
+
+
+def _message_count(tip: Node, head: Head) -> int:
+    return tip.depth - head.tip.depth
+
+
+def _reply_sizes(reply: Sequence[Segment], output: int, bytes_per_token: float) -> list[int]:
+    weights = [segment.size for segment in reply]
+    expected = round(sum(weights) / bytes_per_token)
+    if output * _DENSITY_RANGE < expected:
+        return _shares(expected, weights)
+    unreadable = [segment.kind in _UNREADABLE for segment in reply]
+    if output > expected and any(unreadable):
+        # Thinking is logged in part or not at all, so it takes what the rest of the reply leaves.
+        sizes = _shares(expected, weights)
+        sizes[unreadable.index(True)] += output - expected
+        return sizes
+    return _shares(output if output <= expected * _DENSITY_RANGE + _FRAMING_TOKENS else expected, weights)
+
+
+def _shares(total: int, weights: Sequence[int]) -> list[int]:
+    """Whole numbers in proportion to the weights, which add up to `total`."""
+    if len(weights) == 1:
+        return [total]
+    whole = sum(weights) or 1
+    shares = [total * weight // whole for weight in weights]
+    shares[-1] += total - sum(shares)
+    return shares

@@ -1,0 +1,133 @@
+"""Replays a log's conversations under policies. Policies that do the same to a conversation share one replay."""
+
+from collections import Counter
+from collections.abc import Iterable
+from statistics import median_low
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from inspector.tracker.cache import RuleBook
+from inspector.tracker.prompt import DigestMemo
+from inspector.tracker.simulation.replay import (
+    AS_LOGGED,
+    DEFAULT_SUMMARY,
+    Cost,
+    HistoryEdit,
+    Point,
+    Policy,
+    Replay,
+    Script,
+    acting_part,
+    why_unjudged,
+)
+from inspector.tracker.simulation.results import Billed, Results, Trial
+from inspector.tracker.simulation.sweep import default_policies
+from inspector.tracker.verdicts import Verdict
+
+
+class TrackedLog(Protocol):
+    """What a replay needs of the `Tracker` that made the verdicts."""
+
+    @property
+    def rules(self) -> RuleBook: ...
+    @property
+    def memo(self) -> DigestMemo: ...
+
+
+class Scripts:
+    """The script of each conversation, and what each has cost under the policies tried since it last grew."""
+
+    def __init__(self, log: TrackedLog) -> None:
+        self._log = log
+        self.by_conversation: dict[str, Script] = {}
+        self._costs: dict[Script, dict[Policy, Cost]] = {}
+        self._summaries: list[int] = []
+
+    def add(self, verdict: Verdict) -> Script:
+        """Take an answered request."""
+        script = self.by_conversation.get(verdict.conversation)
+        if script is None:
+            script = self.by_conversation[verdict.conversation] = Script(self._log.memo, verdict)
+        script.add(verdict)
+        if verdict.edit == "compaction":
+            self._summaries.append(script.sizes.prompt - script.sizes.head_tokens)
+        if self._costs:
+            self._costs.pop(script, None)
+        return script
+
+    def forget(self, conversation: str) -> None:
+        self._costs.pop(self.by_conversation.pop(conversation), None)
+
+    @property
+    def usual_summary(self) -> int:
+        """What the log's own compactions left."""
+        return (self._summaries and median_low(self._summaries)) or DEFAULT_SUMMARY
+
+    def cost(self, script: Script, policy: Policy = AS_LOGGED) -> Cost:
+        acting, costs = self.acting(script, policy), self._costs.setdefault(script, {})
+        if acting not in costs:
+            costs[acting] = Replay(script, acting, self._log.rules).cost
+        return costs[acting]
+
+    def acting(self, script: Script, policy: Policy) -> Policy:
+        acting = acting_part(policy, script)
+        return replace(acting, summary=self.usual_summary) if acting.compact and not acting.summary else acting
+
+
+class Simulator:
+    """Takes verdicts in order, and says what their conversations would have cost under other policies."""
+
+    def __init__(self, tracker: TrackedLog, verdicts: Iterable[Verdict] = ()) -> None:
+        self._rules = tracker.rules
+        self._scripts = Scripts(tracker)
+        self._billed = Billed()
+        for verdict in verdicts:
+            self.add(verdict)
+
+    def add(self, verdict: Verdict) -> None:
+        served, billed = verdict.served, self._billed
+        if not served.request.answered:
+            return
+        self._scripts.add(verdict)
+        usage, cost = served.request.usage, served.cost
+        billed.requests += 1
+        billed.unpriced += cost is None
+        billed.usd += cost or 0
+        billed.computed += served.prompt - served.read
+        if usage is not None and usage.prefill_seconds is not None:
+            billed.seconds += usage.prefill_seconds
+            billed.timed += served.prompt - served.read
+
+    def results(self, policies: Iterable[Policy | str | HistoryEdit] | None = None) -> Results:
+        """With no policies, those of the default sweep. Raises `InvalidPolicy`."""
+        scripts = list(self._scripts.by_conversation.values())
+        if policies is None:
+            chosen = default_policies(max((script.peak_prompt for script in scripts), default=0))
+        else:
+            chosen = list(dict.fromkeys(map(Policy.of, policies)))
+        logged = [self._scripts.cost(script) for script in scripts]
+        agents: Counter[str] = Counter()
+        for script, cost in zip(scripts, logged, strict=True):
+            agents[script.agent] += cost.prompt
+        return Results(
+            sessions=max(sum(script.is_main for script in scripts), bool(scripts)),
+            billed=replace(self._billed),
+            logged=sum(logged, Cost()),
+            trials=[self._trial(policy, scripts) for policy in chosen],
+            agents=dict(agents),
+            swept=policies is None,
+        )
+
+    def curve(self, policy: Policy, conversation: str) -> list[Point]:
+        """The size of each answered request of a conversation under a policy."""
+        script = self._scripts.by_conversation.get(conversation)
+        return [] if script is None else Replay(script, self._scripts.acting(script, policy), self._rules).points
+
+    def _trial(self, policy: Policy, scripts: list[Script]) -> Trial:
+        cost = sum((self._scripts.cost(script, policy) for script in scripts), Cost())
+        reason = ""
+        for script in scripts:
+            if not (reason := why_unjudged(policy, script)):
+                break
+        return Trial(policy, cost, reason)
