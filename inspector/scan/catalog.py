@@ -16,7 +16,9 @@ from inspector.scan.index import Index
 from inspector.scan.time_share import TimeShare
 
 # An agent may write to its database without pause. Listing its sessions then takes at most this share of the time.
-_LISTING_SHARE = 0.03
+_LISTING_SHARE = 0.05
+# The few commits of one call are all seen at once.
+_LISTING_CREDIT = 0.3
 
 
 class _Database(NamedTuple):
@@ -161,9 +163,10 @@ class Catalog:
 
     def _identify(self, path: str) -> None:
         # From before the listing, so that a write during it is noticed.
-        version = database_version(path) if path in self._databases else None
+        database = self._databases.get(path)
+        version = database_version(path) if database else None
+        listing = database.listing if database else TimeShare(_LISTING_SHARE, _LISTING_CREDIT)
         before = self._forget(path)
-        listing = TimeShare(_LISTING_SHARE)
         with listing.spending():
             after = self._remember(path) if path in self.tree.files else Contents()
         # A file that was named has no folder to tell of its write-ahead log.
@@ -172,7 +175,7 @@ class Catalog:
         if after.streams != before.streams:
             self._logs = None
         for stream in (*before.streams, *after.streams):
-            if not stream.part or before.parts.get(stream.id) != after.parts.get(stream.id):
+            if not stream.part or before.version_of(stream) != after.version_of(stream):
                 self._changed_streams.add(stream.id)
         if after.parts and after.parts.keys() != before.parts.keys():
             self._index.forget_gone_parts(path, {stream.part for stream in after.streams})

@@ -41,6 +41,10 @@ class Contents(Struct, frozen=True):
     is_problem: bool = False
     """It could not be read, or is a log that cannot be used."""
 
+    def version_of(self, part: Stream) -> Stamp | str | None:
+        state = self.parts.get(part.id)
+        return state and state.version
+
 
 def contents_of(path: str, stamp: Stamp, index: Index) -> Contents:
     slot = Slot(path, "", "format")
