@@ -9,7 +9,7 @@ from inspector.scan.catalog import Catalog
 from inspector.scan.file_tree import FileTree
 from inspector.scan.grouping import Streams, reading_order
 from inspector.scan.index import Index
-from inspector.scan.jobs import Job, LogResult, Task, jobs_for
+from inspector.scan.jobs import Job, Kind, LogResult, Task, jobs_for
 from inspector.scan.price_store import remember_prices
 from inspector.scan.running import run, why_failed, with_activity
 from inspector.scan.time_share import TimeShare
@@ -20,6 +20,7 @@ __all__ = [
     "FileTree",
     "Index",
     "Job",
+    "Kind",
     "LogResult",
     "Streams",
     "Task",

@@ -19,8 +19,9 @@ from inspector.scan.repeats import Call, Calls
 from inspector.tracker.cache import Bill
 from inspector.tracker.prompt import Source
 from inspector.tracker.reports import Summary, Violation
+from inspector.tracker.simulation import Results, SourceCost
 
-Kind = Literal["summaries", "rows", "comparison", "violations"]
+Kind = Literal["summaries", "rows", "comparison", "violations", "simulation", "sources"]
 
 
 class Task(NamedTuple):
@@ -30,6 +31,8 @@ class Task(NamedTuple):
     overrides: str
     window: int
     since: float | None = None
+    policies: tuple[str, ...] = ()
+    """For a simulation. With none, it is the default sweep."""
 
 
 class LogResult(Struct):
@@ -45,6 +48,8 @@ class LogResult(Struct):
     packed_rows: bytes = b""
     cold: Bill | None = None
     violations: list[tuple[Source | None, Violation]] = []
+    simulation: Results | None = None
+    sources: list[SourceCost] = []
 
     @property
     def rows(self) -> bytes:
@@ -102,7 +107,12 @@ class Job(NamedTuple):
 
     @property
     def _slot(self) -> Slot:
-        kind = f"{self.task.kind} without repeats" if self.repeats else self.task.kind
+        """Trying a policy does not push the sweep out of the index, nor a second reading the first."""
+        kind: str = self.task.kind
+        if self.task.policies:
+            kind += " of chosen policies"
+        if self.repeats:
+            kind += " without repeats"
         return Slot(self.streams[0].path, self.streams[0].part, kind)
 
     @property

@@ -13,7 +13,8 @@ from inspector.logs import Log
 from inspector.scan.jobs import Job, Kind, LogResult
 from inspector.scan.repeats import CallList, is_counted
 from inspector.tracker.cache import RuleBook
-from inspector.tracker.reports import Summariser, Summary, row, violations
+from inspector.tracker.reports import ColdRun, Summariser, Summary, row, violations
+from inspector.tracker.simulation import Simulator, SourceCosts
 from inspector.tracker.verdicts import Verdict, conversation_id
 
 OnProgress = Callable[[int], None]
@@ -99,14 +100,30 @@ def with_activity(summaries: list[Summary], log: Log) -> list[Summary]:
 
 
 def _comparison(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
-    summariser = Summariser(log.tracker)
+    summariser = Summariser(log.tracker, advise=False)
+    cold = ColdRun(log.tracker)
     for verdict in verdicts:
         summariser.add(verdict)
-    return LogResult(summaries=summariser.summaries(), cold=summariser.from_cold())
+        cold.add(verdict)
+    return LogResult(summaries=summariser.summaries(), cold=cold.result())
+
+
+def _simulation(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
+    results = Simulator(log.tracker, verdicts).results(job.task.policies or None)
+    return LogResult(requests=results.billed.requests, simulation=results)
+
+
+def _sources(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
+    costs = SourceCosts(log.tracker)
+    requests = 0
+    for verdict in verdicts:
+        costs.add(verdict)
+        requests += not verdict.request.pending
+    return LogResult(requests=requests, sources=costs.result())
 
 
 def _violations(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
-    summariser = Summariser(log.tracker)
+    summariser = Summariser(log.tracker, advise=False)
     found = []
     for verdict in verdicts:
         summariser.add(verdict)
@@ -141,4 +158,6 @@ _ADD_UP: dict[Kind, Callable[[Iterable[Verdict], Log, Job], LogResult]] = {
     "comparison": _comparison,
     "violations": _violations,
     "rows": _rows,
+    "simulation": _simulation,
+    "sources": _sources,
 }

@@ -9,6 +9,8 @@ from inspector.watch.events import (
     Listed,
     Listing,
     Progressed,
+    Simulated,
+    Simulating,
     Tracked,
     TrackerSetup,
 )
@@ -23,6 +25,8 @@ __all__ = [
     "Listed",
     "Listing",
     "Progressed",
+    "Simulated",
+    "Simulating",
     "Tracked",
     "TrackerSetup",
     "Watcher",

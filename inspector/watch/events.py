@@ -11,6 +11,7 @@ from inspector.logs.base import Problem
 from inspector.tracker.cache import RuleBook
 from inspector.tracker.prompt import DigestMemo, Segment
 from inspector.tracker.reports import Summary
+from inspector.tracker.simulation import Results
 from inspector.tracker.verdicts import Tracker, Verdict
 
 
@@ -106,5 +107,20 @@ class Degraded(Struct, frozen=True):
     message: str
 
 
-Event = Listed | Tracked | Focused | Broke | Progressed | Damaged | Degraded
+class Simulating(Struct, frozen=True):
+    """Bytes replayed so far for `Watcher.simulate`."""
+
+    policies: tuple[str, ...]
+    done: int
+    total: int
+
+
+class Simulated(Struct, frozen=True):
+    """The answer to `Watcher.simulate`, over every log."""
+
+    policies: tuple[str, ...]
+    result: Results
+
+
+Event = Listed | Tracked | Focused | Broke | Progressed | Damaged | Degraded | Simulating | Simulated
 Post = Callable[[Event], None]

@@ -6,13 +6,14 @@ from contextlib import ExitStack, closing, suppress
 from queue import Empty, SimpleQueue
 
 from inspector.logs import default_folders
-from inspector.scan import Catalog, FileTree, Index, remember_prices
+from inspector.scan import Catalog, FileTree, Index, jobs_for, remember_prices
 from inspector.watch.events import Degraded, Post
 from inspector.watch.file_events import POLL_SECONDS, Changes
 from inspector.watch.live_logs import LiveLogs
 from inspector.watch.options import Options
 from inspector.watch.publisher import Publisher
 from inspector.watch.selection import LogSelector
+from inspector.watch.simulations import Simulation
 from inspector.watch.summary_cache import SummaryCache
 
 # Between two slices of work, so that the screen's thread gets the interpreter.
@@ -30,8 +31,10 @@ class WatchLoop:
     def __init__(self, options: Options, post: Post, orders: SimpleQueue[Order], cleanup: ExitStack) -> None:
         self._options = options
         self._orders = orders
+        self._post = post
+        self._simulation: Simulation | None = None
         remember_prices()
-        index = cleanup.enter_context(closing(Index()))
+        self._index = index = cleanup.enter_context(closing(Index()))
         cache = cleanup.enter_context(closing(SummaryCache(index, wake=lambda: orders.put(lambda loop: None))))
         self._tree = FileTree(options.paths)
         self._catalog = Catalog(self._tree, index)
@@ -44,6 +47,7 @@ class WatchLoop:
             on_failure=lambda message: orders.put(lambda loop: post(Degraded(message))),
         )
         cleanup.callback(self._changes.close)
+        cleanup.callback(self.stop_simulating)
         self._catalog.scan()
         self._changes.favour_newest(self._tree.files)
         self._next_folders = time.monotonic() + _NEW_FOLDERS_SECONDS
@@ -66,6 +70,17 @@ class WatchLoop:
     def follow(self) -> None:
         self._selector.release()
         self._publisher.repeat_focus()
+
+    def simulate(self, policies: tuple[str, ...]) -> None:
+        self.stop_simulating()
+        self._catalog.identify()
+        task = self._logs.task._replace(kind="simulation", policies=policies)
+        jobs = jobs_for(task, self._catalog.logs.values(), self._catalog)
+        self._simulation = Simulation(policies, jobs, self._index, self._post)
+
+    def stop_simulating(self) -> None:
+        if self._simulation is not None:
+            self._simulation.cancel()
 
     def _carry_out_orders(self) -> None:
         """Wait for one, unless there is work to go back to."""

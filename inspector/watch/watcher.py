@@ -65,6 +65,13 @@ class Watcher:
         """Let the focus move by itself again."""
         self._orders.put(lambda loop: loop.follow())
 
+    def simulate(self, policies: tuple[str, ...] = ()) -> None:
+        """Replay every log under these policies or, with none, the default sweep. It cancels the one under way."""
+        self._orders.put(lambda loop: loop.simulate(policies))
+
+    def stop_simulating(self) -> None:
+        self._orders.put(lambda loop: loop.stop_simulating())
+
     def _tell(self, event: Event) -> None:
         if isinstance(event, Listed):
             self._all = [each for each in self._all if each.log not in event.changed]

@@ -3,7 +3,7 @@
 import os
 import threading
 
-from inspector.watch import Broke, Damaged, Degraded, Focused, Listed, Progressed, Tracked
+from inspector.watch import Broke, Damaged, Degraded, Focused, Listed, Progressed, Simulated, Tracked
 
 
 class Screen:
@@ -12,7 +12,7 @@ class Screen:
     def __init__(self):
         self.events, self.verdicts, self.by_log = [], {}, None
         self.focus = self.progress = None
-        self.problems, self.warnings, self.breaks = (), [], []
+        self.problems, self.warnings, self.breaks, self.simulated = (), [], [], []
         self._changed = threading.Condition()
 
     def post(self, event):
@@ -30,6 +30,8 @@ class Screen:
                     self.breaks.append((os.path.split(event.log)[1], event.verdict.number))
                 case Progressed():
                     self.progress = event
+                case Simulated():
+                    self.simulated.append(event)
                 case Damaged():
                     self.problems = event.problems
                 case Degraded():

@@ -8,7 +8,7 @@ import pytest
 
 from inspector.logs import Log
 from inspector.tracker.reports import overview
-from inspector.watch import Listed, Tracked, live_logs
+from inspector.watch import Listed, Simulating, Tracked, live_logs
 from inspector.watch.following import followed_log, tracked_log
 from tests.builders import START, body, line, log, prose, usage
 from tests.watch.logs import recording, run, save, transcript, turns
@@ -175,3 +175,18 @@ def test_the_screen_gets_text_and_a_tracker_of_its_own(tmp_path, watch):
     tracker = event.setup.new_tracker()
     assert tracker.memo.text(event.verdicts[0].new_prompt) == "Question 1 of s"
     assert tracker.observe(event.verdicts[0].request).number == 1
+
+
+def test_a_replay_of_all_logs_gives_the_commands_figures_and_cancels_the_one_before(capsys, tmp_path, watch):
+    for name, data in LINKED.items():
+        save(tmp_path / name, data)
+    screen = watch(tmp_path)
+    screen.watcher.simulate()
+    screen.watcher.simulate(("lifetime=1h",))
+    screen.until(lambda: screen.simulated)
+    (event,) = screen.simulated
+    rows = run(capsys, "simulate", tmp_path, "--policy", "lifetime=1h", "--json")[1].splitlines()
+    assert event.policies == ("lifetime=1h",) and not screen.warnings
+    assert event.result.billed.requests == len(run(capsys, "report", tmp_path, "--json")[1].splitlines())
+    assert event.result.trials[0].cost.usd == pytest.approx(json.loads(rows[1])["cost_usd"])
+    assert any(isinstance(each, Simulating) for each in screen.events)
