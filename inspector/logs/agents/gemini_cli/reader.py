@@ -1,6 +1,6 @@
 """Replay a Gemini CLI session, and give a request for each reply that has tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 from msgspec.structs import replace
 
@@ -17,7 +17,7 @@ _RESTART = AgentEvent("restart")
 class _Session(ThreadState):
     def __init__(self, thread: Thread) -> None:
         super().__init__(thread)
-        self.roles: dict[str, str] = {}
+        self.roles: dict[Hashable, str] = {}
         """Each message's `type`, which a patch does not repeat."""
         self.summary_digest = b""
         self.logs_results_apart = False
@@ -116,12 +116,11 @@ class GeminiReader(ThreadReader[_Session]):
         return []
 
     def _take_results_apart(self, session: _Session) -> None:
-        if not session.logs_results_apart:
-            session.logs_results_apart = True
-            for message_id in session.messages.ids:
-                if session.roles.get(str(message_id)) == "gemini":
-                    reply = (session.messages.get(message_id) or ())[:1]
-                    session.messages.put(message_id, *reply)
+        """At the first result that is a message of its own, the reply before it gives up its copy."""
+        reply_id = session.messages.last_id
+        if not session.logs_results_apart and session.roles.get(reply_id) == "gemini":
+            session.messages.put(reply_id, *(session.messages.get(reply_id) or ())[:1])
+        session.logs_results_apart = True
 
     def _note(self, session: _Session, message: ChatMessage, sent: list[Message]) -> None:
         """Notice a summary that is new, and the empty notice that follows each attempt at one."""
