@@ -51,7 +51,12 @@ class Signs:
         self.version = request.thread.version if request.thread else ""
         self.model = served.route.scope[0]
         self.events: dict[str, str] = {event.name: event.detail for event in request.events}
-        self.edited = edited or request.recorded_edit is not None
+        self._shows_edit = edited
+
+    @property
+    def edited(self) -> bool:
+        """The hashes show an edit, or the log records one."""
+        return self._shows_edit or self._served.request.recorded_edit is not None
 
     @property
     def reported_change(self) -> str:

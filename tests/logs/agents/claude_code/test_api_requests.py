@@ -191,7 +191,7 @@ def test_a_call_without_a_record_after_exact_ones_claims_nothing_unlogged(tmp_pa
     params = {"model": MODEL, "thinking": {"type": "adaptive"}}
     transcript = asked_again().send("r2", [Q1, A1, Q2], params=params).answer("a2", "r2").user("q3")
     verdict = read(transcript.reply("a3", message={"usage": usage(0, 20_100)}).write(tmp_path))[1][-1]
-    assert verdict.edit == "append"
+    assert (verdict.edit, verdict.cause, verdict.suspects) == ("append", "unexplained", ())
     assert not verdict.request.head.logged and context(verdict) == ["q1", "a1", "q2", "a2", "q3"]
 
 
