@@ -2,6 +2,9 @@
 
 `multiprocessing` is no use here: it cannot start a process while Textual has replaced `sys.stderr`, and its pools
 either hang when a worker is killed or cannot be stopped in the middle of a job.
+
+A worker is started in one of two ways. A new interpreter works everywhere. A fork needs Linux and a single thread, and
+saves each worker 0.2 s of imports, or 0.4 s with the price list: a tenth or more of a report on 500 MB.
 """
 
 import os
@@ -21,6 +24,7 @@ from inspector.scan.running import OnProgress, run
 
 # Each one holds a log in memory.
 _MOST_WORKERS = 8
+# The screen and the user's agents go first.
 _NICENESS = 10
 
 
@@ -33,6 +37,11 @@ class _Worker(NamedTuple):
     answers: IO[bytes]
     end: Callable[[], None]
 
+    def close_pipes(self) -> None:
+        for pipe in (self.jobs, self.answers):
+            with suppress(OSError):
+                pipe.close()
+
 
 class Workers:
     """Any thread may call `run`, and each call under way has a process to itself."""
@@ -41,29 +50,15 @@ class Workers:
         self._background = background
         self._idle: LifoQueue[_Worker] = LifoQueue()
         self._started: list[_Worker] = []
-        self._lock, self._closed = Lock(), False
+        self._lock = Lock()
+        self._closed = False
 
     def fork(self, count: int) -> None:
-        """Start some as copies, which saves their imports. That is only safe while this process has one thread."""
+        """Start some as copies of this process. That is only safe while it has one thread."""
         for _ in range(count):
-            (jobs_out, jobs_in), (answers_out, answers_in) = _pipe(), _pipe()
-            if not (pid := os.fork()):
-                try:
-                    # Each worker must see its pipe close when the parent dies, so none may hold another's open.
-                    for pipe in (jobs_in, answers_out, *(pipe for worker in self._started for pipe in worker[:2])):
-                        pipe.close()
-                    serve(jobs_out, answers_in)
-                finally:
-                    os._exit(0)
-            jobs_out.close()
-            answers_in.close()
-
-            def end(pid: int = pid) -> None:
-                os.kill(pid, signal.SIGKILL)
-                os.waitpid(pid, 0)
-
-            self._started.append(_Worker(jobs_in, answers_out, end))
-            self._idle.put(self._started[-1])
+            worker = _fork(self._started)
+            self._started.append(worker)
+            self._idle.put(worker)
 
     def run(self, jobs: Sequence[Job], on_progress: OnProgress) -> list[LogResult]:
         """If a process dies, as when memory runs out, its job fails and another process does the rest."""
@@ -111,14 +106,35 @@ class Workers:
             if worker is not None and worker in self._started:
                 self._started.remove(worker)
                 worker.end()
-                for pipe in worker[:2]:
-                    with suppress(OSError):
-                        pipe.close()
+                worker.close_pipes()
 
 
 def _pipe() -> tuple[IO[bytes], IO[bytes]]:
     out, into = os.pipe()
     return os.fdopen(out, "rb"), os.fdopen(into, "wb")
+
+
+def _fork(others: Sequence[_Worker]) -> _Worker:
+    jobs_out, jobs_in = _pipe()
+    answers_out, answers_in = _pipe()
+
+    def end() -> None:
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+    worker = _Worker(jobs_in, answers_out, end)
+    pid = os.fork()
+    if pid == 0:
+        try:
+            # Each worker must see its pipe close when the parent dies, so none may hold the parent's ends open.
+            for each in (worker, *others):
+                each.close_pipes()
+            serve(jobs_out, answers_in)
+        finally:
+            os._exit(0)
+    jobs_out.close()
+    answers_in.close()
+    return worker
 
 
 def _spawn(background: bool) -> _Worker:

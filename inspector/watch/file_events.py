@@ -13,12 +13,15 @@ from inspector.scan import FileTree
 POLL_SECONDS = 0.08
 # Those are the files that changed this recently, and in any case the few that changed last.
 _ACTIVE_SECONDS = 600
-_FEWEST_ACTIVE, _MOST_ACTIVE = 8, 64
+_FEWEST_ACTIVE = 8
+_MOST_ACTIVE = 64
 # All other paths are swept through in steps, small enough that 10,000 idle files take under 1% of a core.
 _SWEEP_SECONDS = 0.5
-_SWEPT, _SWEPT_WITHOUT_EVENTS = 100, 400
+_SWEPT = 100
+_SWEPT_WITHOUT_EVENTS = 400
 # A root that does not exist yet sends no events. This covers every agent's default folders.
 _ROOTS_POLLED = 64
+# Events this close together are relayed as one. It is also how often their thread wakes.
 _EVENT_MILLISECONDS = 25
 
 

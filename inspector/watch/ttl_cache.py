@@ -26,10 +26,15 @@ class TTLCache(Generic[Key, Value]):
         on_load: Callable[[Key], None] = lambda key: None,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._ttl, self._loader, self._on_load, self._clock = ttl, loader, on_load, clock
+        self._ttl = ttl
+        self._loader = loader
+        self._on_load = on_load
+        self._clock = clock
         self._threads = ThreadPoolExecutor(threads, "ttl-cache")
-        self._lock, self._closed = Lock(), False
+        self._lock = Lock()
+        self._closed = False
         self._values: dict[Key, tuple[Value, float]] = {}
+        """Each with the time at which it goes stale."""
         self._loads: dict[Key, Future[Value]] = {}
 
     def get(self, key: Key) -> Value | None:

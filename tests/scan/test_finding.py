@@ -1,12 +1,16 @@
 import os
+import sys
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from inspector.logs.base.api import Header
 from inspector.logs.folders import current_project, default_folders, in_project
 from inspector.logs.registry import Stream
-from inspector.scan.file_tree import FileTree
+from inspector.scan import file_tree
+from inspector.scan.file_tree import FileTree, Stamp
 from inspector.scan.grouping import group
 from tests.watch.logs import save
 
@@ -78,3 +82,21 @@ def test_files_that_share_a_name_are_one_log_in_reading_order():
         ["parent", "fork", "subagent"],
         ["stranger"],
     ]
+
+
+def stat(created, modified):
+    return SimpleNamespace(st_dev=1, st_ino=2, st_size=3, st_ctime_ns=created, st_mtime_ns=modified)
+
+
+def test_on_windows_a_change_is_not_taken_from_the_time_of_creation(monkeypatch):
+    now, last_year = time.time_ns() | 1, (time.time_ns() - 365 * 86400 * 10**9) | 1
+    monkeypatch.setattr(file_tree, "CLOCK_TICK_NS", 60 * 10**9)
+    monkeypatch.setattr(sys, "platform", "win32")
+    just_written, copied_here = Stamp.of(stat(last_year, now)), Stamp.of(stat(now, last_year))
+    assert (just_written.settled, just_written.changed_ns, copied_here.changed_ns) == (False, now, now)
+    assert Stamp.of(stat(last_year, last_year)).settled
+
+
+def test_where_times_are_whole_seconds_a_file_takes_longer_to_settle(monkeypatch):
+    monkeypatch.setattr(time, "time_ns", lambda: 101 * 10**9)
+    assert [Stamp.of(stat(ns, ns)).settled for ns in (100 * 10**9, 100 * 10**9 + 1)] == [False, True]

@@ -13,6 +13,7 @@ inspector                      the agents installed here, this project first
 inspector logs/                a folder, with all that is below it
 inspector run.jsonl --light    one file, on a light terminal
 """
+# Enough for a first record with every tool and a long system prompt.
 _OPENING_BYTES = 2**22
 
 
@@ -37,21 +38,22 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _refuse_if_no_log(path: Path) -> None:
-    """What is missing, empty or in the middle of its first record can be waited for."""
+    from inspector.logs import NotALog, streams_in
+
     try:
-        if not path.exists() or path.is_dir():
-            return
-        if not path.is_file():
-            raise UsageError(f"{path}: it is neither a file nor a folder")
-
-        from inspector.logs import NotALog, streams_in
-
-        with path.open("rb") as file:
-            opening = file.read(_OPENING_BYTES)
-        try:
+        if path.is_file():
             streams_in(str(path))
-        except NotALog as error:
-            if opening and not (opening.startswith(b"{") and b"\n" not in opening and not opening.endswith(b"}")):
-                raise UsageError(f"{path}: {error}") from error
+        elif path.exists() and not path.is_dir():
+            raise UsageError(f"{path}: it is neither a file nor a folder")
+    except NotALog as error:
+        if not _may_become_a_log(path):
+            raise UsageError(f"{path}: {error}") from error
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror or error}") from error
+
+
+def _may_become_a_log(path: Path) -> bool:
+    """Whether it is empty, or in the middle of its first record."""
+    with path.open("rb") as file:
+        opening = file.read(_OPENING_BYTES)
+    return not opening or (opening.startswith(b"{") and b"\n" not in opening and not opening.endswith(b"}"))

@@ -5,6 +5,7 @@ import sys
 from io import TextIOWrapper
 from pathlib import Path
 
+# Several times the longest that a name of ordinary length gives.
 LONGEST_SENTENCE = 600
 
 

@@ -18,8 +18,11 @@ PAUSE_SECONDS = 0.5
 # A reader may hold its last call back for a minute after the last write.
 _LAST_LOOK_SECONDS = 61
 # With these shares, a dozen long sessions together spend under 3% of a core on each of the two.
-_REREADING_SHARE, _REREADING_CREDIT = 0.002, 1.0
-_ADVICE_SHARE, _ADVICE_CREDIT = 0.001, 0.02
+_REREADING_SHARE = 0.002
+_ADVICE_SHARE = 0.001
+# In seconds of work. Logs of a few MB never wait.
+_REREADING_CREDIT = 1.0
+_ADVICE_CREDIT = 0.02
 
 
 class FollowedLog:
@@ -133,6 +136,9 @@ class FollowedLog:
         is_first_reading = not self.tracked.was_read
         self.tracked.read(seconds)
         self._look_for_news(is_first_reading)
+        # A log that shares calls waits to hear which of the new ones count here.
+        if is_first_reading or not self.repeats:
+            self._tally.catch_up(self.repeats)
 
     def _read_anew(self) -> None:
         self._next = TrackedLog(self.streams, self._options.rules, self._options.window)
@@ -152,28 +158,33 @@ class FollowedLog:
 
     def _take_over(self, reading: TrackedLog) -> None:
         self._tally = Tally(reading, self._tally.summaries(self.repeats))
+        self._tally.catch_up(self.repeats)
         self.tracked = reading
         self._next = None
         self._looked_at = 0
 
     def _look_for_news(self, is_first_reading: bool) -> None:
         """In a first reading, only its time can show that a request is news."""
-        tracked, old = self.tracked, self._old
+        tracked = self.tracked
         live_since = self._options.clock() - LIVE_SECONDS
-        for verdict in tracked.verdicts[self._looked_at :] if old is not None else ():
-            if old is not None and verdict.number > old.get(verdict.conversation, 0):
-                sent_at = verdict.request.time
-                is_recent = not is_first_reading if sent_at is None else sent_at >= live_since
-                if is_recent and verdict.is_break and not verdict.request.pending:
-                    self._new_breaks.append(verdict)
-                self._has_gained |= verdict is tracked.focus.latest
-        self._looked_at = len(tracked.verdicts)
-        if tracked.was_read and not tracked.is_behind:
+        for verdict in self._take_new_verdicts():
+            sent_at = verdict.request.time
+            is_recent = not is_first_reading if sent_at is None else sent_at >= live_since
+            if is_recent and verdict.is_break and not verdict.request.pending:
+                self._new_breaks.append(verdict)
+            self._has_gained |= verdict is tracked.focus.latest
+        if tracked.was_read:
+            self._old = {}
             if self._has_gained:
                 self.active_at = time.monotonic()
             self._has_gained = False
-        if tracked.was_read:
-            self._old = {}
+
+    def _take_new_verdicts(self) -> list[Verdict]:
+        unseen = self.tracked.verdicts[self._looked_at :]
+        self._looked_at += len(unseen)
+        if self._old is None:
+            return []
+        return [verdict for verdict in unseen if verdict.number > self._old.get(verdict.conversation, 0)]
 
     def _advise(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds

@@ -24,7 +24,7 @@ class Tally:
         return bool(self._unadvised)
 
     def summaries(self, repeats: frozenset[Call]) -> list[Summary]:
-        self._catch_up(repeats)
+        self.catch_up(repeats)
         summaries = with_activity(self._summariser.summaries(), self._tracked.log)
         return [replace(each, advice=self._advice.get(each.conversation, [])) for each in summaries]
 
@@ -33,13 +33,7 @@ class Tally:
         conversation = self._unadvised.pop()
         self._advice[conversation] = self._summariser.summary(conversation, advise=True).advice
 
-    def _start(self, repeats: frozenset[Call]) -> None:
-        self._summariser = Summariser(self._tracked.log.tracker)
-        self._repeats = repeats
-        self._taken = 0
-        self._unadvised: set[str] = set()
-
-    def _catch_up(self, repeats: frozenset[Call]) -> None:
+    def catch_up(self, repeats: frozenset[Call]) -> None:
         verdicts, calls = self._tracked.verdicts, self._tracked.calls
         changes_the_past = not (repeats ^ self._repeats).issubset(calls[self._taken :])
         if changes_the_past or bool(repeats) != bool(self._repeats):
@@ -50,3 +44,9 @@ class Tally:
                 self._unadvised.add(verdict.conversation)
         self._repeats = repeats
         self._taken = len(verdicts)
+
+    def _start(self, repeats: frozenset[Call]) -> None:
+        self._summariser = Summariser(self._tracked.log.tracker)
+        self._repeats = repeats
+        self._taken = 0
+        self._unadvised: set[str] = set()
