@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from inspector.logs import recordings_folder
-from inspector.record.errors import UnloggableError
+from inspector.logs.containers import UndecodableBody
 from inspector.record.log_file import append_line, new_log_path
 from inspector.record.log_line import Call, format_line, has_prompt, text_of
 from inspector.tracker import MalformedRequest
@@ -54,7 +54,7 @@ class LogWriter:
         def describe() -> Call:
             sent = sent_body(request)
             if not has_prompt(sent.fields):
-                raise UnloggableError("the request has no messages, input or contents")
+                raise MalformedRequest("the request has no messages, input or contents")
             call = Call(
                 timestamp or datetime.now(UTC), str(url or ""), [*(headers or {}).items(), *sent.headers], sent.fields
             )
@@ -81,7 +81,7 @@ class LogWriter:
             return call is not None
         except OSError as error:
             reason = f"cannot write {self.path}: {error.strerror}"
-        except (UnloggableError, MalformedRequest) as error:
+        except (MalformedRequest, UndecodableBody) as error:
             reason = str(error)
         except Exception as error:
             # Its own message may quote the call.

@@ -15,8 +15,8 @@ import anthropic
 import openai
 import pytest
 
+from inspector.logs.containers import codings
 from inspector.record import LogWriter
-from inspector.record.proxy import compression
 from inspector.record.proxy.routes import Routes
 from inspector.record.proxy.server import Proxy
 from inspector.record.proxy.upstream import Upstream
@@ -152,21 +152,18 @@ def test_a_stream_cut_upstream_reaches_the_agent_cut_and_is_logged(record, provi
 
 
 @pytest.mark.parametrize(
-    ("coding", "compress"), [("gzip", gzip.compress), ("deflate", zlib.compress), ("zstd", compression.zstd.compress)]
+    ("coding", "compress"), [("gzip", gzip.compress), ("deflate", zlib.compress), ("zstd", codings.zstd.compress)]
 )
 def test_compressed_bodies_pass_unchanged_and_are_logged_decoded(record, provider, coding, compress):
     request, reply = compress(BODY), compress(START) + compress(sse(MESSAGE_EVENTS[9:]))
     provider.answer = lambda call: call.stream([reply[:50], reply[50:]], {"Content-Encoding": coding})
     with record() as run:
-        answer = send(run, request, headers={"Content-Encoding": coding, "Accept-Encoding": f"br, {coding};q=0.9"})
+        answer = send(
+            run, request, headers={"Content-Encoding": coding, "Accept-Encoding": f"compress, {coding};q=0.9"}
+        )
     assert (answer.body, answer.headers["Content-Encoding"]) == (reply, coding)
     assert (provider.calls[0][2], provider.calls[0][1]["Accept-Encoding"]) == (request, f"{coding};q=0.9")
     assert (run.lines[0]["request"], run.lines[0]["response"]) == (json.loads(BODY), MESSAGE | {"status": 200})
-
-
-def test_a_cut_compressed_body_is_read_as_far_as_it_got():
-    packer = zlib.compressobj(wbits=31)
-    assert compression.decompress(packer.compress(START) + packer.flush(zlib.Z_SYNC_FLUSH), "gzip") == START
 
 
 @pytest.mark.parametrize(
@@ -176,13 +173,13 @@ def test_a_cut_compressed_body_is_read_as_far_as_it_got():
         (b'{"messages": "\xff"}', "identity", "not a JSON object"),
         (b"[" * 100_000, "identity", "malformed"),
         (BODY, "gzip", "not a JSON object"),
-        (BODY, "br", "other than gzip"),
+        (BODY, "compress", "other than"),
         (gzip.compress(b" " * 2**21), "gzip", "over 1 MiB"),
     ],
-    ids=["syntax", "encoding", "depth", "false gzip", "brotli", "expansion"],
+    ids=["syntax", "encoding", "depth", "false gzip", "unknown coding", "expansion"],
 )
 def test_an_unreadable_request_still_gets_its_answer(record, provider, monkeypatch, body, coding, reason):
-    monkeypatch.setattr(compression, "LARGEST_BODY", 2**20)
+    monkeypatch.setattr(codings, "LARGEST_BODY", 2**20)
     with record() as run:
         assert json.loads(send(run, body, headers={"Content-Encoding": coding}).body) == MESSAGE
     assert (provider.calls[0][2], run.lines) == (body, [])
@@ -190,7 +187,7 @@ def test_an_unreadable_request_still_gets_its_answer(record, provider, monkeypat
 
 
 def test_an_unreadable_response_leaves_the_request_logged(record, provider):
-    provider.answer = lambda call: call.reply(b"\x01\x02", headers={"Content-Encoding": "br"})
+    provider.answer = lambda call: call.reply(b"\x01\x02", headers={"Content-Encoding": "compress"})
     with record() as run:
         assert send(run).body == b"\x01\x02"
     assert run.lines[0]["response"] == {"status": 200}

@@ -140,7 +140,7 @@ def azure_sdk(base):
 
 
 def genai_sdk(base):
-    urllib.request.urlopen(base.rstrip("/") + "/v1beta/models/m:generateContent", b'{"contents": []}').read()
+    urllib.request.urlopen(base.rstrip("/") + "/v1/models/m:generateContent", b'{"contents": []}').read()
 
 
 @pytest.mark.parametrize("given_by", ["variable", "name", "bare"])

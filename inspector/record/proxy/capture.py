@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
-from inspector.record.errors import UnloggableError
+from inspector.logs.containers import CODINGS, UndecodableBody, decompress
 from inspector.record.log_line import Call, has_prompt, text_of
-from inspector.record.proxy.compression import decompress
 from inspector.tracker.dialects import sent_body
 
 _MODEL_PATH = re.compile(
@@ -21,6 +20,12 @@ _MODEL_PATH = re.compile(
 
 def may_be_model_call(method: str, path: str) -> bool:
     return method == "POST" and _MODEL_PATH.search(path) is not None
+
+
+def readable_codings(accept_encoding: str) -> str:
+    """Narrow an `Accept-Encoding` header to what can be decoded for the log."""
+    offers = [offer.strip() for offer in accept_encoding.split(",")]
+    return ", ".join(offer for offer in offers if offer.partition(";")[0].strip().lower() in CODINGS) or "identity"
 
 
 @dataclass(slots=True)
@@ -51,6 +56,6 @@ class Capture:
         call = Call(self.timestamp, self.url, self.headers, sent_body(body).fields, text_of(body))
         call.status = self.status
         call.first_byte_ms = self.first_byte_ms
-        with suppress(UnloggableError):  # The request is worth having without its usage.
+        with suppress(UndecodableBody):  # The request is worth having without its usage.
             call.response = decompress(b"".join(self.response), self.response_coding)
         return call

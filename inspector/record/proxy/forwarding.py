@@ -14,8 +14,7 @@ from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from yarl import URL
 
-from inspector.record.proxy.capture import Capture, may_be_model_call
-from inspector.record.proxy.compression import readable_codings
+from inspector.record.proxy.capture import Capture, may_be_model_call, readable_codings
 from inspector.record.proxy.notices import WEBSOCKET
 from inspector.record.proxy.routes import Routes
 from inspector.record.proxy.upstream import Upstream, is_loopback

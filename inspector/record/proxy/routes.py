@@ -9,6 +9,7 @@ from inspector.record.proxy.upstream import Upstream
 _NAMED = re.compile(r"/to/([^/]+)(.*)", re.DOTALL)
 # What Anthropic has under /v1, for the clients that expect their base URL to end in it.
 _ANTHROPIC_RESOURCE = re.compile(r"/(messages|models|files|skills)\b")
+_GEMINI_CALL = re.compile(r"/models/[^/]+:\w+$|/(interactions|cachedContents)\b")
 _VERSION = re.compile(r"/v\d\w*(?=/)")
 
 
@@ -65,7 +66,7 @@ def _joined(base: str, path: str, from_anthropic_client: bool) -> str:
     if version is None:
         return base + path
     # An OpenAI client adds no version: its `/v1` is that of the proxy's address, which stands for the whole base.
-    is_proxys_own = version[0] == "/v1" and not from_anthropic_client
+    is_proxys_own = version[0] == "/v1" and not from_anthropic_client and not _GEMINI_CALL.search(path)
     if is_proxys_own or base.endswith(version[0]):
         return base + path[version.end() :]
     return base.removesuffix("/v1") + path

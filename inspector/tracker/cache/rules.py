@@ -141,7 +141,7 @@ class RuleBook:
         by_name = (own or {}).get("family") or self._family_matching(name)
         server = self._server_fields(deployment)
         family = server.get("family") or ("local" if self._is_self_hosted(deployment, by_name) else by_name or "other")
-        if own is None or family != by_name:
+        if own is None or (by_name and family != by_name):
             own = {"assumed": not deployment.local and "family" not in server}
         fields = self._tables["families"][family] | own | server | {"family": family}
         if family == "local" and "local_step" in fields and not deployment.local:

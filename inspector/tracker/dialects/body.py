@@ -114,6 +114,7 @@ class Layout(NamedTuple):
     """Of the first message, where the array opens with system messages."""
     follows: str | None = None
     inherits_head: bool = False
+    """The tools, system prompt and settings are those of the response that it follows, or else not logged."""
 
 
 class Dialect(NamedTuple):
@@ -161,9 +162,11 @@ def service_tier(named: object) -> str | None:
 
 def count(holder: Any, *keys: str) -> int | None:
     """The first of these token counts that is reported."""
+    if not isinstance(holder, dict):
+        return None
     for key in keys:
-        if isinstance(holder, dict) and (value := holder.get(key)) is not None:
-            if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < MOST_TOKENS:
+        if (value := holder.get(key)) is not None:
+            if type(value) not in (int, float) or not 0 <= value < MOST_TOKENS:
                 raise MalformedRequest(f"usage field {key} is not a token count")
             return int(value)
     return None

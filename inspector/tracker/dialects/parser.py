@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from inspector.tracker.dialects.apis import DIALECTS, anthropic, responses
 from inspector.tracker.dialects.body import Body, Dialect, Layout, field
+from inspector.tracker.dialects.histories import RecentHistories, StoredResponse, StoredResponses
 from inspector.tracker.dialects.injected_markers import inject_markers
 from inspector.tracker.dialects.replies import final_text
 from inspector.tracker.dialects.usage import UsageReader, is_from_local_server, served_settings
 from inspector.tracker.prompt import (
     NOT_LOGGED,
-    AppendOnlyLog,
     DigestMemo,
     Head,
     History,
@@ -33,10 +33,6 @@ from inspector.tracker.prompt import (
 )
 
 SESSION_HEADERS = ("x-claude-code-session-id", "session-id", "session_id", "x-session-id")
-# More conversations than this, interleaved, only cost time: each is then chained anew.
-RECENT_HISTORIES = 64
-# Enough to tell conversations apart that open with the same notes.
-_OPENING_MESSAGES = 4
 _MODEL_IN_PATH = re.compile(r"/models?/(.+?)(?:/(?:converse|invoke)[\w-]*|:[a-z]\w+)$|/deployments/([^/]+)/")
 _GLOBAL_PROFILE = re.compile(r"\bglobal\.\w+\.")
 
@@ -59,15 +55,6 @@ class Exchange(Struct, gc=False):
     dialect: Dialect | None = None
     """For a body in a shape that no API has, such as a trace's own."""
     rebuilt_by: str = ""
-
-
-class _Stored(NamedTuple):
-    """What a server keeps for the requests that continue a response."""
-
-    request: Request
-    history: History
-    compacted: bool
-    """The response replaced the history with a summary."""
 
 
 class _Address(NamedTuple):
@@ -102,8 +89,8 @@ class BodyParser:
         self._memo = memo
         self._prefix = StablePrefix()
         self._usage = UsageReader()
-        self._logs: dict[tuple[object, ...], AppendOnlyLog] = {}
-        self._stored: dict[str, _Stored] = {}
+        self._recent = RecentHistories()
+        self._stored = StoredResponses()
         self._served_models: dict[str, str] = {}
 
     def parse(self, exchange: Exchange) -> Request:
@@ -129,8 +116,8 @@ class BodyParser:
         headers = {name.lower(): value for name, value in exchange.headers.items()} if exchange.headers else {}
         parent = self._stored.get(layout.follows) if layout.follows else None
         if parent and layout.inherits_head:
-            settings = parent.request.settings
-            automatic_marker = parent.request.automatic_marker
+            settings = parent.settings
+            automatic_marker = parent.automatic_marker
         else:
             betas = {"betas": _betas(headers.get("anthropic-beta") or body.anthropic_beta)}
             settings = settings_of(layout.settings | betas | served_settings(response, address.host))
@@ -158,7 +145,7 @@ class BodyParser:
             session=exchange.session or _session(body, headers),
             subagent_id="" if thread == headers.get("session-id") else _text(thread),
             cache_key=_text(body.prompt_cache_key) + _text(body.cache_salt),
-            follows=parent.request.id if parent else None,
+            follows=parent.id if parent else None,
             automatic_marker=automatic_marker,
             recorded_edit="compaction" if parent and parent.compacted else None,
             first_byte=exchange.first_byte,
@@ -166,14 +153,15 @@ class BodyParser:
             local=is_from_local_server(response),
             errored=bool(response.get("error")) and not response.get("usage"),
             rebuilt_by=exchange.rebuilt_by,
+            asks_for_summary=address.path.endswith("/responses/compact"),
             takes_markers=dialect.takes_markers,
             reply=final_text(response),
         )
         if (body.thread or dialect is responses.DIALECT) and request.answered:
-            stored = self._continued(request, dialect.reply(response), layout, address.path.endswith("/compact"))
+            stored = self._store(request, dialect.reply(response), layout)
             for name in (request.id, layout.follows if body.conversation else None):
                 if name:
-                    self._stored[name] = stored
+                    self._stored.keep(name, stored)
         return request
 
     def _model(self, asked: str, response: Json) -> str:
@@ -187,42 +175,43 @@ class BodyParser:
         self._served_models[asked] = served
         return served
 
-    def _prompt(self, body: Body, layout: Layout, parent: _Stored | None) -> tuple[Head, History]:
+    def _prompt(self, body: Body, layout: Layout, parent: StoredResponse | None) -> tuple[Head, History]:
         messages = self._memo.messages(*layout.messages)
         if layout.inherits_head:
-            head = parent.request.head if parent else self._prefix.build(None, None)
+            head = parent.head if parent else self._prefix.build(None, None)
             return head, self._history(messages, layout, parent)
         tools = self._memo.messages(*layout.tools)
         system = [message for parse, pieces in layout.system for message in self._memo.messages(parse, pieces)]
         if body.cache_control_injection_points:
             inject_markers(body.cache_control_injection_points, tools, system, messages, layout.first_position)
-        if parent and parent.request.history.first_position:
+        if parent and parent.history.first_position:
             # Its tools or instructions were input items, which the server holds with the rest.
-            tools = tools or list(parent.request.head.tools or ())
-            system = system or list(parent.request.head.system or ())
+            tools = tools or list(parent.head.tools or ())
+            system = system or list(parent.head.system or ())
         return self._prefix.build(tools, system), self._history(messages, layout, parent)
 
-    def _history(self, messages: list[Message], layout: Layout, parent: _Stored | None) -> History:
+    def _history(self, messages: list[Message], layout: Layout, parent: StoredResponse | None) -> History:
         if parent:
             return parent.history.extend(messages)
         if layout.follows:
             return History().extend([unlogged(self._memo, "assistant", layout.follows), *messages])
-        opening = (layout.first_position, *messages[:_OPENING_MESSAGES])
-        log = self._logs.pop(opening, None) or AppendOnlyLog(layout.first_position)
-        self._logs[opening] = log
-        if len(self._logs) > RECENT_HISTORIES:
-            del self._logs[next(iter(self._logs))]
-        log.sync(messages)
-        return log.history
+        return self._recent.history(messages, layout.first_position)
 
-    def _continued(self, request: Request, reply: list[Json] | None, layout: Layout, replaces: bool) -> _Stored:
-        """The history that the server holds after this reply. With `replaces`, the reply is the whole of it."""
+    def _store(self, request: Request, reply: list[Json] | None, layout: Layout) -> StoredResponse:
+        """What the server holds after this reply. The reply to a call for a summary is the whole history."""
         if reply is None:
-            return _Stored(request, request.history.add(unlogged(self._memo, "assistant", request.id or "")), False)
-        parse = layout.messages[0]
-        added = [parse(self._memo, item) for item in reply]
-        earlier = History(request.history.first_position) if replaces else request.history
-        return _Stored(request, earlier.extend(added), replaces or any(message.resets for message in added))
+            added = [unlogged(self._memo, "assistant", request.id or "")]
+        else:
+            added = [layout.messages[0](self._memo, item) for item in reply]
+        earlier = History(request.history.first_position) if request.asks_for_summary else request.history
+        return StoredResponse(
+            id=request.id,
+            head=request.head,
+            history=earlier.extend(added),
+            settings=request.settings,
+            automatic_marker=request.automatic_marker,
+            compacted=request.asks_for_summary or any(message.resets for message in added),
+        )
 
 
 def _dialect_of(body: Body, path: str) -> Dialect:

@@ -31,6 +31,9 @@ _VERBATIM = frozenset(
 )
 # Text never runs this long without a space or a punctuation mark; base64 does.
 _ENCODED = re.compile(r"(?:data:[^,]{0,100},)?[\w+/=-]{120}", re.ASCII)
+_ADDRESS = re.compile(r"(\w+://)(?:[^/]*@)?([^/?#]*)([^?#]*)")
+# Short words and versions. Any other step of a path may be a secret.
+_PLAIN_PATH = re.compile(r"(/([a-z_-]{0,12}|v\d\w{0,6}))*")
 _UNITS = {"s": 1, "m": 60, "h": 3600}
 
 
@@ -223,6 +226,10 @@ def _blank_credentials(server: Json) -> Json:
         blanked["authorization"] = REDACTED
     if isinstance(server.get("headers"), dict):
         blanked["headers"] = dict.fromkeys(server["headers"], REDACTED)
+    for key in ("server_url", "url"):
+        if isinstance(server.get(key), str) and (found := _ADDRESS.match(server[key])):
+            scheme, host, path = found.groups()
+            blanked[key] = scheme + host + (path if _PLAIN_PATH.fullmatch(path) else "/" + stand_in(path))
     return blanked
 
 

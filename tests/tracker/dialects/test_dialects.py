@@ -190,3 +190,44 @@ def test_an_interaction_continues_its_parent():
     response = {"usage": {"total_input_tokens": 90, "total_cached_tokens": 0}}
     verdict = tracker.track(head | {"previous_interaction_id": "i1", "input": "b"}, response)
     assert (verdict.edit, verdict.served.prompt, verdict.reported) == ("append", 90, True)
+
+
+def test_a_role_that_is_not_text_is_refused():
+    with pytest.raises(MalformedRequest, match="role"):
+        Tracker().track({"model": "gpt-5", "input": [*said("a"), {"role": 1, "content": "a"}]})
+
+
+def test_a_malformed_body_that_the_provider_refused_is_a_failed_request():
+    assert Tracker().track({"model": "m", "messages": [{"content": "a"}]}, {"status": 400}).request.failed
+
+
+@pytest.mark.parametrize("how", ["stored", "resent", "endpoint"])
+def test_a_history_that_the_server_compacted_starts_at_its_summary(how):
+    tracker, summary = Tracker(), {"type": "compaction", "encrypted_content": "QUJD"}
+    head = {"model": "gpt-5.4", "instructions": prose("rules", 2000)}
+    if how != "endpoint":
+        head["context_management"] = [{"type": "compaction"}]
+    url = "https://api.openai.com/v1/responses"
+    tracker.track(
+        head | {"input": said("abc")},
+        {"id": "r1", "output": [summary]},
+        url=url + ("/compact" if how == "endpoint" else ""),
+    )
+    rest = (
+        {"input": [*said("abc"), summary, *said("d")]}
+        if how == "resent"
+        else {"input": said("d"), "previous_response_id": "r1"}
+    )
+    verdict = tracker.track(head | rest, url=url)
+    assert (verdict.edit, verdict.request.history.depth) == ("compaction", 2)
+
+
+def test_an_interactions_steps_are_prompts_replies_and_results():
+    steps = [
+        {"type": "user_input", "content": [{"type": "text", "text": "Which?"}]},
+        {"type": "function_call", "id": "c1", "name": "read", "arguments": {}},
+        {"type": "function_result", "call_id": "c1", "result": "This"},
+    ]
+    prompt, call, result = (node.segment for node in Tracker().track({"input": steps}).served.tip.after(0))
+    assert (prompt.is_prompt, prompt.preview) == (True, "Which?")
+    assert (result.kind, result.call) == ("tool_result", call.call)

@@ -6,9 +6,27 @@ from msgspec.structs import replace
 
 from inspector.tracker.dialects.apis import chat
 from inspector.tracker.dialects.body import Body, Dialect, Layout, Pieces, count, field, listed, pieces, total
-from inspector.tracker.prompt import Diagnosis, DigestMemo, Json, Message, MessageBuilder, Usage, system_block, tool
+from inspector.tracker.prompt import (
+    PREVIEW_BYTES,
+    Diagnosis,
+    DigestMemo,
+    Json,
+    Message,
+    MessageBuilder,
+    Segment,
+    Usage,
+    system_block,
+    tool,
+)
 
 _BOOKKEEPING = frozenset({"id", "status", "internal_chat_message_metadata_passthrough"})
+# The steps of an Interaction, with the role and kind of each.
+_STEPS = {
+    "user_input": ("user", "text"),
+    "model_output": ("assistant", "text"),
+    "thought": ("assistant", "thinking"),
+    "function_result": ("tool", "tool_result"),
+}
 _HOSTED_CALLS = ("web_search_call", "file_search_call", "code_interpreter_call", "image_generation_call", "mcp_call")
 
 
@@ -27,6 +45,8 @@ def item(memo: DigestMemo, value: Any) -> Message:
     builder = MessageBuilder(memo, value.get("role") or _role_of(kind))
     if kind in ("function_call", "custom_tool_call"):
         builder.call(value.get("call_id"), value.get("name"), value.get("arguments", value.get("input")))
+        if "call_id" not in value:  # An Interaction's result refers to the call's own id.
+            builder.segments[-1] = replace(builder.segments[-1], call=str(value.get("id") or ""))
     elif kind in ("function_call_output", "custom_tool_call_output"):
         builder.result(value.get("call_id"), value.get("output"))
     elif kind == "reasoning":
@@ -35,7 +55,19 @@ def item(memo: DigestMemo, value: Any) -> Message:
     else:
         builder.other(kind, {key: part for key, part in value.items() if key not in _BOOKKEEPING})
     builder.mark(value)
+    if kind in _STEPS:
+        builder.segments[-1] = _as_step(builder.segments[-1], value)
     return builder.done()
+
+
+def _as_step(segment: Segment, step: Json) -> Segment:
+    """Say what one of Gemini's steps is. Its digest stays that of the whole step."""
+    role, kind = _STEPS[step["type"]]
+    content = step.get("content") or step.get("result")
+    text = field(content[0], "text") if isinstance(content, list) and content else content
+    opening = text[:PREVIEW_BYTES].encode()[:PREVIEW_BYTES] if isinstance(text, str) else segment.opening
+    call = str(step.get("call_id") or step.get("id") or "")
+    return replace(segment, role=role, kind=kind, opening=opening, boilerplate=False, call=call)
 
 
 def _role_of(kind: str) -> str:
