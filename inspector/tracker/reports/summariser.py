@@ -4,7 +4,6 @@ from copy import copy
 
 from msgspec.structs import replace
 
-from inspector.tracker.cache import Bill, ColdCache
 from inspector.tracker.prompt import Request
 from inspector.tracker.reports.findings import findings_of, merged
 from inspector.tracker.reports.summary import PERIOD_SECONDS, Latest, Period, Summary
@@ -21,7 +20,6 @@ class Summariser:
         self._summaries: dict[str, Summary] = {}
         self._newest: Verdict | None = None
         self._ledger = Ledger()
-        self._answered: list[tuple[str, Request]] = []
         self._adviser = Adviser(tracker) if advise else None
 
     def add(self, verdict: Verdict) -> None:
@@ -35,7 +33,6 @@ class Summariser:
         if request.answered:
             self._advance_to(verdict)
             self._ledger.add(verdict)
-            self._answered.append((verdict.conversation, request))
             if self._adviser is not None:
                 self._adviser.add(verdict)
             if verdict.loss is not None:
@@ -66,12 +63,6 @@ class Summariser:
 
     def summaries(self, advise: bool = False) -> list[Summary]:
         return [self.summary(conversation, advise) for conversation in self._summaries]
-
-    def from_cold(self) -> Bill:
-        cache = ColdCache(self._tracker.rules, self._tracker.memo)
-        for conversation, request in self._answered:
-            cache.send(conversation, request)
-        return cache.bill
 
     def _open(self, verdict: Verdict) -> Summary:
         request = verdict.request

@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.tracker import Summariser, Tracker, overview
-from inspector.tracker.reports import over_time
+from inspector.tracker.reports import ColdRun, over_time
 from tests.builders import MARK, START, body, prose, said, tool, usage
 
 GROWING = ["a", "abc", "abcde", "abcdefg", "abcdefghi"]
@@ -73,8 +73,11 @@ def test_advice_saves_what_the_changed_run_really_saves():
 
 
 def test_a_cold_replay_pays_for_what_was_warm_before():
-    summariser = summarise([body("a"), body("abc")], responses=[usage(3000, 0, 0), usage(3000, 600, 0)])
-    assert summariser.from_cold().computed == 3600
+    tracker = Tracker()
+    cold = ColdRun(tracker)
+    cold.add(tracker.track(body("a"), usage(3000, 0, 0)))
+    cold.add(tracker.track(body("abc"), usage(3000, 600, 0)))
+    assert cold.result().computed == 3600
 
 
 def test_hit_rate_over_time():

@@ -1,11 +1,15 @@
 """The pieces of a history as a policy sees them."""
 
+from operator import attrgetter
+
 from msgspec import Struct
 
 from inspector.tracker.prompt import DigestMemo, Segment
 
 NOT_IN_LOG = -1
 """The serial number of a block that a policy made up, such as a summary."""
+
+tokens_of = attrgetter("tokens")
 
 
 class Block(Struct, frozen=True, eq=False, gc=False):

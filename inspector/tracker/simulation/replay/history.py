@@ -4,7 +4,7 @@ from collections import deque
 from math import inf
 
 from inspector.tracker.prompt import valid_prefix
-from inspector.tracker.simulation.replay.blocks import NOT_IN_LOG, Block
+from inspector.tracker.simulation.replay.blocks import NOT_IN_LOG, Block, tokens_of
 from inspector.tracker.simulation.replay.policy import Policy
 from inspector.tracker.simulation.replay.script import Step
 from inspector.tracker.simulation.replay.sizes import OwnEdit
@@ -27,12 +27,12 @@ class EditedHistory:
         """Both hold indexes into `blocks`."""
         self._prunable_tokens = 0
 
-    def append(self, step: Step) -> bool:
+    def append(self, step: Step, head_tokens: int) -> bool:
         """Add a request's new blocks. Returns whether an edit is due."""
         policy, added = self._policy, step.added
         if policy.cap is not None and step.growth > policy.cap:
             added = self._capped(added, policy.cap)
-            self.tokens += sum(block.tokens for block in added)
+            self.tokens += sum(map(tokens_of, added))
         else:
             self.tokens += step.growth
         self.blocks += added
@@ -40,7 +40,7 @@ class EditedHistory:
             self._note_results(len(self.blocks) - len(added), policy.prune)
             if self._prunable and self._prunable_tokens >= (policy.batch or 0):
                 return True
-        return self.tokens + step.head[-1].end > self._limit
+        return self.tokens + head_tokens > self._limit
 
     def take_change(self) -> int | None:
         """How many leading blocks are as they were at the last call, if any block changed."""
@@ -63,6 +63,12 @@ class EditedHistory:
 
     def apply_own(self, edit: OwnEdit) -> None:
         """Repeat the log's edit, on those of its blocks that are still here."""
+        if edit.splices:
+            self.replace(self._spliced(edit))
+        if edit.shrunk:
+            self._shrink(edit.shrunk)
+
+    def _spliced(self, edit: OwnEdit) -> list[Block]:
         blocks = list(self.blocks)
         for splice in edit.splices:
             serials = [block.serial for block in blocks]
@@ -79,12 +85,23 @@ class EditedHistory:
                 continue
             kept = [block for block in blocks[place:] if block.serial not in splice.removed]
             blocks[place:] = self._capped(splice.added, self._policy.cap or inf) + kept
-        if edit.compacts:
-            blocks = [block for block in blocks if block.serial != NOT_IN_LOG]
-        for index, block in enumerate(blocks if edit.shrunk else ()):
-            if edit.shrunk.get(block.serial, inf) < block.tokens:
-                blocks[index] = block.resized(edit.shrunk[block.serial])
-        self.replace(blocks)
+        return [block for block in blocks if block.serial != NOT_IN_LOG] if edit.compacts else blocks
+
+    def _shrink(self, sizes: dict[int, int]) -> None:
+        blocks, left, moves_results = self.blocks, len(sizes), False
+        for index in reversed(range(len(blocks))):
+            block = blocks[index]
+            if block.serial not in sizes:
+                continue
+            if sizes[block.serial] < block.tokens:
+                blocks[index] = block.resized(sizes[block.serial])
+                self.tokens -= block.tokens - sizes[block.serial]
+                self._note_change(index)
+                moves_results |= block.segment.kind == "tool_result"
+            if not (left := left - 1):
+                break
+        if moves_results:
+            self._index_results()
 
     def edit(self, head_tokens: int, is_cold: bool) -> None:
         """Apply every term but `compact`, whose summarising call the caller makes."""
@@ -106,7 +123,7 @@ class EditedHistory:
         if same < len(self.blocks):
             self._note_change(same)
         self.blocks = blocks
-        self.tokens = sum([block.tokens for block in blocks])
+        self.tokens = sum(map(tokens_of, blocks))
         self._index_results()
 
     def _prune(self) -> None:
@@ -122,7 +139,7 @@ class EditedHistory:
         start = end = self._next_reply(0)
         freed = 0
         while freed < excess and (following := self._next_reply(end + 1)) < len(blocks):
-            freed += sum(block.tokens for block in blocks[end:following])
+            freed += sum(map(tokens_of, blocks[end:following]))
             end = following
         if end > start:
             del blocks[start:end]

@@ -60,17 +60,18 @@ class Replay:
         ]
 
     def _run(self) -> None:
-        steps, history, prompts, held = self._script.steps, self._history, self._prompts, self._sender.held
+        history, prompts, held = self._history, self._prompts, self._sender.held
         waits = self._policy.cold and self._policy.function is None
-        last = steps[0]
-        for step in steps:
-            if not (step.routine and step.head is last.head):
+        last = self._script.steps[0]
+        for step in self._script.steps:
+            if step.head is not last.head or not (step.is_routine or self._can_hold(step, last)):
                 self._send(step, last)
             else:
                 # Nearly every request comes here.
-                is_due = history.append(step) and not waits and bool(prompts)
-                prompt = history.tokens + step.head[-1].end
-                if is_due or prompt - step.growth < step.sending.route.rules.minimum:
+                head = step.head[-1].end
+                is_due = history.append(step, head) and not waits and bool(prompts)
+                prompt = history.tokens + head
+                if is_due or (not held and prompt - step.growth < step.sending.route.rules.minimum):
                     self._send_appended(step, last)
                 else:
                     held.append((len(history.blocks), prompt, step))
@@ -84,12 +85,32 @@ class Replay:
         cost = self.cost
         cost.prompt, cost.peak_prompt, cost.edits = sum(prompts), max(prompts), len(self._edited)
 
+    def _can_hold(self, step: Step, last: Step) -> bool:
+        """Whether a request's read is known without the model, though it is first, follows a pause, or shrank."""
+        policy, sender = self._policy, self._sender
+        lifetime = sender.lifetime_of(last.sending)
+        if not step.appends or (policy.keepalive and step.pause >= lifetime - KEEPALIVE_LEAD):
+            return False
+        is_cold = step.pause > lifetime
+        if is_cold and (policy.cold or step.pause <= sender.longest_lifetime(last.sending)):
+            return False
+        if step.own_edit is not None:
+            if self._observer is not None or policy.prune is not None or policy.window or policy.function:
+                return False
+            self._history.apply_own(step.own_edit)
+            self._take_change()
+        if is_cold:
+            self._expired.add(len(self._prompts))
+        if is_cold or step.own_edit is not None or not self._prompts:
+            sender.start_run(self._warm(step, self._history.tokens + step.growth, is_cold))
+        return True
+
     def _send(self, step: Step, last: Step) -> None:
         self._sender.catch_up()
         warmed_at = self._keep_alive(last, step.pause) if step.warmed_at is None else None
         if step.own_edit is not None:
             self._history.apply_own(step.own_edit)
-        self._history.append(step)
+        self._history.append(step, step.head[-1].end)
         self._send_appended(step, last, warmed_at)
 
     def _send_appended(self, step: Step, last: Step, warmed_at: float | None = None) -> None:
@@ -99,7 +120,6 @@ class Replay:
         is_cold = idle > sender.lifetime_of(last.sending)
         if is_cold:
             self._expired.add(index)
-        head = step.head[-1].end
         is_edited = self._take_change()
         if is_edited and step.own_edit is not None and step.own_edit.splices:
             self._edited.add(index)
@@ -107,24 +127,32 @@ class Replay:
         if forgets:
             is_edited = True
             self._edited.add(index)
-        prompt, warm = history.tokens + head, min(step.warm, head)
-        if not (forgets or is_cold):
-            # What the policy has left out came before the point at which the logged read ended.
-            warm = max(warm, step.warm - (step.prompt - prompt))
-        sender.send(step, prompt, warm, is_edited)
+        prompt = history.tokens + step.head[-1].end
+        sender.send(step, prompt, self._warm(step, history.tokens, is_cold or forgets), is_edited)
         self._prompts.append(prompt)
         if self._observer is not None:
             self._observer(Sent(step, history.blocks, prompt, is_edited, warmed_at))
 
+    @staticmethod
+    def _warm(step: Step, history_tokens: int, head_only: bool) -> int:
+        """How much of what the logged request found warm is warm for this one too."""
+        head = step.head[-1].end
+        if head_only or step.warm <= head:
+            return min(step.warm, head)
+        # What the policy has left out came before the point at which the logged read ended.
+        return max(step.warm - (step.prompt - head - history_tokens), head)
+
     def _forget(self, step: Step, is_cold: bool, is_edited: bool) -> bool:
         """Make the policy's edits. Returns whether there were any."""
-        head = step.head[-1].end
-        self._history.edit(head, is_cold)
+        history, head = self._history, step.head[-1].end
+        history.edit(head, is_cold)
         changed = self._take_change()
-        if self._compaction_is_due(head, is_cold):
-            self._compact(step, is_edited or changed)
-            return self._take_change()
-        return changed
+        if not self._compaction_is_due(head, is_cold):
+            return changed
+        summary, warm = self._policy.summary or DEFAULT_SUMMARY, self._warm(step, history.tokens, is_cold or changed)
+        self._sender.summarise(step, history.tokens + head, summary, warm, is_edited or changed)
+        history.replace([summary_block(self._script.memo, summary, len(self._prompts) + 1)])
+        return self._take_change()
 
     def _take_change(self) -> bool:
         unchanged = self._history.take_change()
@@ -139,11 +167,6 @@ class Replay:
         # Where no summary fits below the threshold, every request would be compacted, to no gain.
         summary = policy.summary or DEFAULT_SUMMARY
         return head + summary < policy.compact or tokens >= 2 * summary
-
-    def _compact(self, step: Step, is_edited: bool) -> None:
-        history, summary = self._history, self._policy.summary or DEFAULT_SUMMARY
-        self._sender.summarise(step, history.tokens + step.head[-1].end, summary, is_edited)
-        history.replace([summary_block(self._script.memo, summary, len(self._prompts) + 1)])
 
     def _keep_alive(self, last: Step, pause: float) -> float | None:
         """Make the calls that fall in the pause after a request. Returns the time of the last."""

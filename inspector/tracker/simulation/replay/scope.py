@@ -18,7 +18,7 @@ def acting_part(policy: Policy, script: Script) -> Policy:
         return replace(policy, lifetime=lifetime, keepalive=keepalive)
     cap = policy.cap if policy.cap is not None and policy.cap < script.results.largest else None
     prune = window = compact = None
-    if len(script.steps) > 1 and not (policy.cold and _never_expires(script)):
+    if len(script.steps) > 1 and (script.longest_pause or not policy.cold):
         if policy.prune is not None and _can_prune(policy.prune, policy.batch or 0, script):
             prune = policy.prune
         if policy.window is not None and policy.window < script.peak_prompt:
@@ -53,10 +53,6 @@ def _changes_lifetime(lifetime: int, script: Script) -> bool:
 
 def _can_keep_alive(script: Script) -> bool:
     return any(sending.route.rules.promised for sending in script.sendings)
-
-
-def _never_expires(script: Script) -> bool:
-    return all(script.longest_pause < sending.quiet_pause for sending in script.sendings)
 
 
 def _can_prune(kept: int, batch: int, script: Script) -> bool:

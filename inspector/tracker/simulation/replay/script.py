@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from inspector.tracker.cache import CacheResult, Route
 from inspector.tracker.prompt import NOT_LOGGED, DigestMemo, History, Message, Request
-from inspector.tracker.simulation.replay.blocks import Block
+from inspector.tracker.simulation.replay.blocks import Block, tokens_of
 from inspector.tracker.simulation.replay.sizes import OwnEdit, PromptSizes
 from inspector.tracker.simulation.replay.stand_ins import StandInHead, stand_in_head
 from inspector.tracker.verdicts import Verdict, agent_of
@@ -63,8 +63,10 @@ class Step(Struct, frozen=True, gc=False):
     added: list[Block]
     growth: int
     """The tokens of `added`."""
-    routine: bool
-    """It only appends, and soon enough to read whatever the request before it left."""
+    appends: bool
+    """It extends the entry that the request before it left, if that is alive and nothing shrank."""
+    is_routine: bool
+    """It appends, nothing shrank, and no policy acts on its pause."""
     own_edit: OwnEdit | None = None
     warm: int = 0
     """What it read from entries that a replay cannot know of, such as those of other conversations."""
@@ -91,6 +93,7 @@ class Script:
         """The serial numbers of the blocks at which the log's own edits begin."""
         self.peak_prompt = 0
         self.longest_pause = 0.0
+        """Of those that a policy can act on."""
         self.sizes = PromptSizes(memo)
         self._sendings: dict[tuple[object, ...], Sending] = {}
         self._head_state: tuple[object, ...] = ()
@@ -115,11 +118,12 @@ class Script:
         request, last = served.request, self.steps[-1] if self.steps else None
         added, own_edit = sizes.add(verdict)
         self._results = None
-        if sizes.prompt > self.peak_prompt:
-            self.peak_prompt = sizes.prompt
+        prompt = sizes.prompt
+        if prompt > self.peak_prompt:
+            self.peak_prompt = prompt
         if own_edit is not None:
             self.edited_at.add(own_edit.first_changed)
-        sending, growth = self._sending(served), sum([block.tokens for block in added])
+        sending, growth = self._sending(served), sum(map(tokens_of, added))
         head_state = (
             request.head.tip.key,
             sizes.head_tokens,
@@ -129,37 +133,54 @@ class Script:
         head_changed, self._head_state = head_state != self._head_state, head_state
         if last is None:
             head = stand_in_head(served, sizes.head_tokens)
-            routine = sending.caches_to_the_end
+            whole = sending.caches_to_the_end
             self.steps.append(
-                Step(request.time, 0, sending, head, sizes.prompt, added, growth, routine, None, served.read)
+                Step(request.time, 0, sending, head, prompt, added, growth, whole, False, warm=served.read)
             )
             return
 
         time, pause = last.time, 0.0
         if request.time is not None:
             # Lines can come out of order, and the cache model takes time to go forward.
-            time = max(request.time, time or 0)
-            pause = 0 if last.time is None else max(time - max(last.time, request.warmed_at or 0), 0)
-            if pause > self.longest_pause:
-                self.longest_pause = pause
+            time = request.time if time is None or request.time > time else time
+            if last.time is not None:
+                pause = (
+                    time - last.time if request.warmed_at is None else max(time - max(last.time, request.warmed_at), 0)
+                )
         head, warm = self._changed_head(verdict, last.head) if head_changed else (last.head, 0)
-        if pause >= sending.quiet_pause and served.read <= sizes.head_tokens * _HEAD_ERROR:
+        is_paused = pause >= sending.quiet_pause
+        if is_paused:
+            self.longest_pause = max(pause, self.longest_pause)
+        if is_paused and served.read <= sizes.head_tokens * _HEAD_ERROR:
             # Other conversations kept the head warm.
             warm = min(served.read, sizes.head_tokens)
         elif own_edit is not None and not (own_edit.splices and request.markers_logged):
             # The log does not show this edit's place, or the markers, so only its read tells what the edit lost.
             warm = served.read
-        routine = (
-            own_edit is None
-            and sending.caches_to_the_end
+        appends = (
+            sending.caches_to_the_end
             and (sending is last.sending or _continues(sending, last.sending))
-            and pause < sending.quiet_pause
+            and (own_edit is None or not own_edit.splices)
             and request.warmed_at is None
             and bool(added)
             and not (request.markers_logged and sending.is_wide(added))
         )
+        is_routine = appends and own_edit is None and not is_paused
         self.steps.append(
-            Step(time, pause, sending, head, sizes.prompt, added, growth, routine, own_edit, warm, request.warmed_at)
+            Step(
+                time,
+                pause,
+                sending,
+                head,
+                prompt,
+                added,
+                growth,
+                appends,
+                is_routine,
+                own_edit,
+                warm,
+                request.warmed_at,
+            )
         )
 
     def _changed_head(self, verdict: Verdict, before: StandInHead) -> tuple[StandInHead, int]:

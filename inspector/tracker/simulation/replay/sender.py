@@ -30,6 +30,7 @@ class Sender:
         """Routine requests that are not billed yet, each with its number of blocks and its tokens."""
         self._previous: CacheResult | None = None
         self._last_prompt: int | None = None
+        self._warm = 0
 
     @cached_property
     def _model(self) -> CacheModel:
@@ -42,6 +43,12 @@ class Sender:
     def lifetime_of(self, sending: Sending) -> float:
         return self._lifetime if self._lifetime and sending.offers(self._lifetime) else sending.lifetime
 
+    def longest_lifetime(self, sending: Sending) -> float:
+        """Of any entry, the head's too."""
+        return (
+            self.lifetime_of(sending) if sending.offers(self._lifetime) else max(sending.lifetimes | {sending.lifetime})
+        )
+
     def send(self, step: Step, prompt: int, warm: int, is_edited: bool) -> None:
         served = self._serve(step, prompt, len(self._history.blocks), step.time, is_edited)
         self._store(served)
@@ -51,9 +58,9 @@ class Sender:
         self.cost.charge(step.sending.route.prices.rates(step.time, prompt), prompt, read, write, long_write)
         self._last_prompt = prompt
 
-    def summarise(self, step: Step, prompt: int, summary: int, is_edited: bool) -> None:
+    def summarise(self, step: Step, prompt: int, summary: int, warm: int, is_edited: bool) -> None:
         """Make a call that reads what is cached of the history, writes nothing, and returns a summary."""
-        read = self._serve(step, prompt, len(self._history.blocks), step.time, is_edited).read
+        read = max(self._serve(step, prompt, len(self._history.blocks), step.time, is_edited).read, min(warm, prompt))
         rates = step.sending.route.prices.rates(step.time, prompt)
         self.cost.charge(rates, prompt, read)
         if rates is not None:
@@ -86,6 +93,11 @@ class Sender:
             self._store(self._serve(step, prompt, length, step.time, False))
         self.settle()
 
+    def start_run(self, warm: int) -> None:
+        """The next request reads that many tokens and no more, so the model need not hear of the held ones."""
+        self.settle()
+        self._last_prompt, self._warm = None, warm
+
     def settle(self) -> None:
         """Bill the held requests."""
         if self.held:
@@ -101,7 +113,7 @@ class Sender:
             self._bill(run[len(run) // 2 :])
             return
         prompts = [prompt for _, prompt, _ in run]
-        read, write = appended(route.rules, prompts, self._last_prompt, first.warm)
+        read, write = appended(route.rules, prompts, self._last_prompt, self._warm)
         is_long = self.lifetime_of(first.sending) > (route.rules.lifetime or 0)
         self.cost.charge(rates, sum(prompts), read, write, write if is_long else 0)
         self._last_prompt = last_prompt

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from inspector.tracker.cache import CacheResult, size_of
-from inspector.tracker.prompt import DigestMemo, Head, Node, Segment
+from inspector.tracker.prompt import DigestMemo, Head, Node
 from inspector.tracker.simulation.replay.blocks import Block
 from inspector.tracker.verdicts import Verdict
 
@@ -102,35 +102,40 @@ class PromptSizes:
         return min(unlogged, _LARGEST_UNLOGGED_HEAD) if has_replies else unlogged
 
     def _made(self, nodes: Sequence[Node], sizes: Sequence[int]) -> list[Block]:
-        first, memo = self._serial, self._memo
-        self._serial += len(nodes)
-        return [Block(node.segment, sizes[i], first + i, node.position, memo) for i, node in enumerate(nodes)]
+        blocks, serial = [], self._serial
+        for node, tokens in zip(nodes, sizes, strict=True):
+            blocks.append(Block(node.segment, tokens, serial, node.position, self._memo))
+            serial += 1
+        self._serial = serial
+        return blocks
 
     def _sizes(self, nodes: Sequence[Node], room: int, bytes_per_token: float) -> tuple[list[int], int]:
         """The new segments' shares of `room`, and how much more than that they need."""
-        segments = [node.segment for node in nodes]
-        replies = 0
-        for segment in segments:
-            if segment.role != "assistant":
-                break
-            replies += 1
-        if not segments:
+        if not nodes:
             return [], -room
-        if replies in (0, len(segments)):
-            reply, answer = [], segments
-        else:
-            reply, answer = _reply_sizes(segments[:replies], self._output, bytes_per_token), segments[replies:]
-        weights = [segment.size for segment in answer]
-        left, expected = room - sum(reply), round(sum(weights) / bytes_per_token)
-        if left >= max(expected // _DENSITY_RANGE - _FRAMING_TOKENS, 0):
-            return reply + _shares(left, weights), 0
-        # The prompt grew by too little, so something was left out: first of all, the reply's own reasoning.
-        sizes, deficit = reply + _shares(expected, weights), expected - left
-        for index, segment in enumerate(segments):
+        reply: list[int] = []
+        answer: list[int] = []
+        unreadable = []
+        for index, node in enumerate(nodes):
+            segment = node.segment
+            (reply if segment.role == "assistant" and not answer else answer).append(segment.size)
             if segment.kind in _UNREADABLE:
-                taken = min(sizes[index], deficit)
-                sizes[index] -= taken
-                deficit -= taken
+                unreadable.append(index)
+        if not answer:
+            reply, answer = answer, reply
+        if reply:
+            thinking = unreadable[0] if unreadable and unreadable[0] < len(reply) else None
+            reply = _reply_sizes(reply, thinking, self._output, bytes_per_token)
+        left, expected = room - sum(reply), round(sum(answer) / bytes_per_token)
+        if left >= 0 and left >= expected // _DENSITY_RANGE - _FRAMING_TOKENS:
+            return reply + _shares(left, answer), 0
+
+        # The prompt grew by too little, so something was left out: first of all, the reply's own reasoning.
+        sizes, deficit = reply + _shares(expected, answer), expected - left
+        for index in unreadable:
+            taken = min(sizes[index], deficit)
+            sizes[index] -= taken
+            deficit -= taken
         if deficit <= sum(sizes) // 2:
             return _shares(sum(sizes) - deficit, sizes), 0
         return sizes, deficit
@@ -210,25 +215,25 @@ def _message_count(tip: Node, head: Head) -> int:
     return tip.depth - head.tip.depth
 
 
-def _reply_sizes(reply: Sequence[Segment], output: int, bytes_per_token: float) -> list[int]:
-    weights = [segment.size for segment in reply]
+def _reply_sizes(weights: list[int], thinking: int | None, output: int, bytes_per_token: float) -> list[int]:
+    """`weights` are its segments' bytes, and `thinking` is the index of its thinking, if it has any."""
     expected = round(sum(weights) / bytes_per_token)
     if output * _DENSITY_RANGE < expected:
         return _shares(expected, weights)
-    unreadable = [segment.kind in _UNREADABLE for segment in reply]
-    if output > expected and any(unreadable):
+    if output > expected and thinking is not None:
         # Thinking is logged in part or not at all, so it takes what the rest of the reply leaves.
         sizes = _shares(expected, weights)
-        sizes[unreadable.index(True)] += output - expected
+        sizes[thinking] += output - expected
         return sizes
     return _shares(output if output <= expected * _DENSITY_RANGE + _FRAMING_TOKENS else expected, weights)
 
 
-def _shares(total: int, weights: Sequence[int]) -> list[int]:
+def _shares(total: int, weights: list[int]) -> list[int]:
     """Whole numbers in proportion to the weights, which add up to `total`."""
     if len(weights) == 1:
         return [total]
-    whole = sum(weights) or 1
-    shares = [total * weight // whole for weight in weights]
+    whole, shares = sum(weights) or 1, []
+    for weight in weights:
+        shares.append(total * weight // whole)
     shares[-1] += total - sum(shares)
     return shares

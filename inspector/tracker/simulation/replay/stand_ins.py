@@ -6,15 +6,13 @@ are merged. Offsets are in proportion to tokens, so the model's interpolation be
 
 from collections.abc import Iterable, Sequence
 from itertools import count
-from operator import attrgetter
 from typing import NamedTuple
 
 from inspector.tracker.cache import CacheResult
 from inspector.tracker.prompt import ROOT, Head, Node, Part, Segment
-from inspector.tracker.simulation.replay.blocks import Block
+from inspector.tracker.simulation.replay.blocks import Block, tokens_of
 
 _BYTES_PER_TOKEN = 4
-_tokens_of = attrgetter("tokens")
 
 
 class HeadPart(NamedTuple):
@@ -92,7 +90,7 @@ class StandInChain:
         node, length = nodes[-1], lengths[-1]
         for end in ends:
             if end > length:
-                offset = node.offset + sum(map(_tokens_of, blocks[length:end])) * _BYTES_PER_TOKEN
+                offset = node.offset + sum(map(tokens_of, blocks[length:end])) * _BYTES_PER_TOKEN
                 node, length = _merged(node, "messages", b"%d" % next(self._names), offset), end
                 nodes.append(node)
                 lengths.append(length)
