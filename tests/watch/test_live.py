@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,7 @@ from inspector.tracker.reports import overview
 from inspector.watch import Listed, Simulating, Tracked, live_logs
 from inspector.watch.following import followed_log, tracked_log
 from tests.builders import START, body, line, log, prose, usage
+from tests.claude_code import Transcript
 from tests.watch.logs import recording, run, save, transcript, turns
 
 
@@ -72,6 +74,18 @@ def test_in_whatever_order_linked_files_arrive_the_totals_end_as_a_reports(capsy
         step.notice(tmp_path / name)
     expected = reported(capsys, tmp_path)
     step.until(lambda: listed(screen) == expected)
+
+
+def test_a_fork_that_names_no_parent_is_joined_to_it_when_that_arrives(capsys, tmp_path, tmp_path_factory, step):
+    parent = Transcript().turn(1).compact(preservedMessages={"anchorUuid": "summary", "uuids": ["a1"]}).turn(2)
+    parent.fork(2).turn(3).write(tmp_path)
+    source = Path(parent.write(tmp_path_factory.mktemp("elsewhere")))
+    screen = step.start(tmp_path)
+    for each in source.read_bytes().splitlines(keepends=True):
+        step.notice(save(tmp_path / source.name, each))
+    expected = reported(capsys, tmp_path)
+    step.until(lambda: listed(screen) == expected and len({each.log for each in screen.listings}) == 1)
+    assert sum(screen.counts) == 3
 
 
 def test_growing_logs_are_read_once_and_only_they_are_sent(tmp_path, watch, readings):

@@ -19,6 +19,12 @@ class Tally:
         self._advice = {summary.conversation: summary.advice for summary in earlier}
         self._start(frozenset())
 
+    def _start(self, repeats: frozenset[Call]) -> None:
+        self._summariser = Summariser(self._tracked.log.tracker)
+        self._repeats = repeats
+        self._taken = 0
+        self._unadvised: set[str] = set()
+
     @property
     def lacks_advice(self) -> bool:
         return bool(self._unadvised)
@@ -44,9 +50,3 @@ class Tally:
                 self._unadvised.add(verdict.conversation)
         self._repeats = repeats
         self._taken = len(verdicts)
-
-    def _start(self, repeats: frozenset[Call]) -> None:
-        self._summariser = Summariser(self._tracked.log.tracker)
-        self._repeats = repeats
-        self._taken = 0
-        self._unadvised: set[str] = set()
