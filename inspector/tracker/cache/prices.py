@@ -15,6 +15,8 @@ _LATEST = 4_102_488_000
 _REGIONAL_MULTIPLE = 1.1
 _REGIONAL_VERTEX = re.compile(r"^[\w-]+-aiplatform\.googleapis\.com|^aiplatform\.\w+\.rep\.googleapis\.com")
 _BEFORE_REGIONAL_PRICES = re.compile(r"claude-(3|\w+-4(-1)?$)")
+# The list has these under their makers, though most who run them do so themselves.
+_ONLY_AS_WEIGHTS = re.compile(r"(openai/)?gpt-oss|(google/)?gemma")
 # Gateways' lists often lack Claude's 1-hour rate, which is twice the input's on every model.
 _CLAUDE_LONG_WRITE_MULTIPLE = 2.0
 
@@ -135,7 +137,9 @@ def _listings(deployment: Deployment, rules: Rules) -> tuple[Listing, ...]:
     """Where to look for a price, best first: with whoever served the model, then with its maker."""
     if rules.kind == "local":
         return ()
-    model, host, provider = deployment.model, deployment.host, deployment.provider
+    model, host, _, provider = deployment
+    if not (host or provider) and _ONLY_AS_WEIGHTS.match(model):
+        return ()
     prefix, _, unprefixed = model.partition("/")
     listings = []
     if host:

@@ -19,6 +19,7 @@ _NUMBER_FIRST = re.compile(r"^claude-([4-9](?:-\d)?)-([a-z]+)$")
 _WEIGHTS = re.compile(
     r":(?:[\d.]+[bm]\b|latest$)|^/|\.gguf|[-_.:](?:gguf|awq|gptq|mlx|q\d_)|^(?:ollama|hosted_vllm|lm_studio|llamafile)"
 )
+_PRIVATE_DOMAINS = (".local", ".localhost", ".internal", ".lan", ".home.arpa", ".svc", ".ts.net")
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -91,9 +92,12 @@ def model_name(model: str) -> str:
 def _is_nearby(host: str) -> bool:
     try:
         name = urlsplit(f"//{host}").hostname or ""
-        return name == "localhost" or name.endswith((".local", ".internal")) or ip_address(name).is_private
     except ValueError:
         return False
+    try:
+        return not ip_address(name).is_global
+    except ValueError:
+        return "." not in name or name.endswith(_PRIVATE_DOMAINS)
 
 
 @cache

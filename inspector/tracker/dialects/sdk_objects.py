@@ -88,8 +88,9 @@ def response_of(response: Any) -> Json | None:
         raise MalformedRequest("the response is not a JSON object")
     for name in _CLIENT_ADDITIONS:
         found.pop(name, None)
-    own_status = found.pop("status", None)
-    return {"status": own_status if isinstance(own_status, int) else 200} | found
+    # The Responses API has a `status` of its own, in words.
+    own_status = str(found.pop("status", None))
+    return {"status": int(own_status) if own_status.isdecimal() else 200} | found
 
 
 def strict_json(value: Any) -> bytes:

@@ -13,6 +13,8 @@ from inspector.tracker.prompt import Json, Usage
 _BY_USAGE_KEY = {dialect.usage_key: dialect for dialect in DIALECTS if dialect is not anthropic.DIALECT}
 # Where the APIs that only genai-prices knows keep their counts.
 _OTHER_HOLDERS = ("usage", "meta", "result", "tokenUsage")
+# These report every hit, and nothing on a miss. So a log of nothing but misses is not taken for a log without counts.
+_HOSTS_THAT_OMIT_ZERO = ("api.groq.com", "api.moonshot.ai", "api.moonshot.cn", "generativelanguage.googleapis.com")
 
 
 class UsageReader:
@@ -29,7 +31,8 @@ class UsageReader:
             return None
         server = host, model
         if usage.read is None:
-            return replace(usage, read=0) if usage.write or self._omits_zero.get(server) else usage
+            omits_zero = self._omits_zero.get(server, host in _HOSTS_THAT_OMIT_ZERO)
+            return replace(usage, read=0) if usage.write or omits_zero else usage
         # It reports reads, so silence means none, unless it has ever spelled out a zero.
         self._omits_zero[server] = usage.read > 0 and self._omits_zero.get(server, True)
         return usage

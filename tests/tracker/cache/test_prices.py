@@ -85,6 +85,7 @@ def test_the_price_is_that_of_whoever_served_the_model(deployment, model, seller
         Deployment("deepseek-v4-flash", "10.0.0.7:30000"),
         Deployment("kimi-k2.5", "gpu.example.com"),
         Deployment("deepseek-r1:14b"),
+        Deployment("openai/gpt-oss-20b"),
         Deployment("ollama_chat/mistral-small"),
         Deployment("/models/deepseek-v3.gguf"),
         Deployment("gpt-4o", local=True),

@@ -1,6 +1,6 @@
 import pytest
 
-from inspector.tracker import Tracker
+from inspector.tracker import RuleBook, Tracker
 from tests.builders import MARK, prose, said
 
 DASHSCOPE = "https://dashscope-intl.aliyuncs.com/compatible-mode/v1/chat/completions"
@@ -44,3 +44,11 @@ def test_the_retention_asked_for_sets_the_usual_lifetime(retention, cause):
         usage = {"input_tokens": 20_000 + 100 * turn, "input_tokens_details": {"cached_tokens": 0}}
         verdict = tracker.track(request, {"usage": usage}, time=1e9 + 900 * turn)
     assert verdict.cause == cause
+
+
+@pytest.mark.parametrize(
+    ("host", "kind"),
+    [("gpu-box:8000", "local"), ("vllm.ml.svc", "local"), ("100.64.0.7", "local"), ("[::1]:80", "local"), ("a.test", "automatic")],
+)  # fmt: skip
+def test_an_unknown_model_on_a_private_address_is_self_hosted(host, kind):
+    assert RuleBook().rules("shop-chat", host).kind == kind

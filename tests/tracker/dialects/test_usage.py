@@ -118,3 +118,7 @@ TEXT = {"type": "text", "text": "So far"}
 )  # fmt: skip
 def test_a_replys_text_is_found_in_every_api(response, text):
     assert final_text(response) == text
+
+
+def test_silence_is_zero_from_a_provider_known_to_report_only_hits():
+    assert usage_of(CHAT, {"usage": {"prompt_tokens": 100}}, "https://api.moonshot.ai/v1/chat/completions").read == 0
