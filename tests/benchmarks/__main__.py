@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from tests.benchmarks import commands, growing, library, proxy, screen
+from tests.benchmarks import commands, growing, library, more_agents, proxy, screen
 from tests.benchmarks.figure import Figure, table
 
 PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
@@ -24,6 +24,7 @@ def on_screen(megabytes, rounds):
 PARTS = {
     "reports": ("Reports", [commands.reports]),
     "shapes": ("Harder shapes", [commands.shapes]),
+    "agents": ("More agents", [more_agents.readers, more_agents.large_database]),
     "screen": ("The screen", [on_screen]),
     "growing": ("Agents at work", [growing.growing]),
     "library": ("The library", [library.library]),

@@ -11,6 +11,7 @@ SHAPES = {
     "one transcript": ("One transcript file", 1),
     "one conversation": ("One conversation, never compacted", 1),
     "subagents": ("One session with a subagent file for each 200 KB", 1),
+    "transcripts with requests": ("Claude Code transcripts that also log each request", 0.4),
     "chat request log": ("Chat Completions requests", 0.4),
     "escaped": ("Spaces, sorted keys and `\\u` escapes", 0.4),
     "many edits": ("An edit in 40% of requests", 0.4),

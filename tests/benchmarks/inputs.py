@@ -35,6 +35,7 @@ SHAPES = {
     "request log": (file, request_logs.ordinary),
     "chat request log": (file, request_logs.chat),
     "transcripts": (files, transcripts.sessions),
+    "transcripts with requests": (files, transcripts.sessions_with_requests),
     "one transcript": (file, transcripts.one_session),
     "one conversation": (file, transcripts.never_compacted),
     "subagents": (files, transcripts.subagents),
