@@ -20,9 +20,9 @@ def test_the_python_examples_run(capsys):
 
 
 def test_the_rules_page_has_a_working_override_and_every_field():
-    rules = RuleBook(*examples("docs/cache-rules.md", "toml"))
+    rules = RuleBook(*examples("docs/providers.md", "toml"))
     assert (rules.rules("shop-chat").kind, rules.rules("any", "gpu.example.com").step) == ("marker", 16)
-    page = (ROOT / "docs/cache-rules.md").read_text("utf-8")
+    page = (ROOT / "docs/providers.md").read_text("utf-8")
     assert [name for name in Rules.__struct_fields__ if f"`{name}`" not in page] == []
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from inspector.tracker.cache.rules import RuleBook
 from inspector.tui.app import InspectorApp
 from inspector.tui.kit.page import Page, PageScreen
+from tests.builders import START
 
 SAMPLES = Path(__file__).parents[2] / "sample_sessions"
 PATIENCE = 15
@@ -27,8 +28,8 @@ def app_on(*paths, theme="dark", window=5, **options):
     """Its clock stands a little after the open conversation's last request."""
 
     def clock():
-        answered = app.main.header.answered
-        return (answered.request.time or 0) + SECONDS_LATER if answered else 0
+        answered = app.main.requests.timeline.answered
+        return (answered.request.time or 0) + SECONDS_LATER if answered else START
 
     app = InspectorApp(paths, rules=RuleBook(), window=window, **{"clock": clock, **options})
     app.theme = theme
@@ -53,12 +54,13 @@ async def shows(pilot, *texts):
 
 
 async def loaded(pilot):
-    main = pilot.app.main
+    main, status = pilot.app.main, pilot.app.status
 
     def is_whole():
-        summary, titles = main.header.summary, main.conversations.listings
-        agree = summary and summary.totals.requests == len(main.requests.timeline.row_of)
-        return agree and not main.header.is_reading and all(each.title for each in titles)
+        members = main.listed.session.members if main.listed else ()
+        requests = [each.totals.requests for each in members if each.conversation == main.target.conversation]
+        titled = all(each.titles[each.target.conversation] or not each.session.main.title for each in status.sessions)
+        return requests == [len(main.requests.timeline.row_of)] and titled and not status.is_reading
 
     await until(pilot, is_whole)
 
@@ -68,7 +70,7 @@ async def press(pilot, keys):
     app = pilot.app
 
     def is_settled():
-        is_written = not isinstance(app.screen, PageScreen) or app.screen.page.written is not Page.written
+        is_written = not isinstance(app.screen, PageScreen) or app.screen.page.content is not Page.content
         return is_written and all(worker.is_finished for worker in app.workers)
 
     for key in keys.split():

@@ -7,7 +7,9 @@ from tests.tui.driving import log_file, press, shows, text_of, watching
 HOSTILE = "[/b][red]\x1b[2J\u202e\x07"
 
 
-@pytest.mark.parametrize("keys", ["", "enter", "s", "d", "tab enter", "tab tab enter", "c"])
+@pytest.mark.parametrize(
+    "keys", ["", "enter", "s", "d", "tab enter", "tab tab enter", "c", "c v v v", "p", "m j enter", "w", "t"]
+)
 async def test_logged_text_stays_text_on_every_screen(keys):
     def request(history, note):
         return body(said([HOSTILE, *history]), tools=[tool(HOSTILE, note + HOSTILE, 20)], model=HOSTILE)

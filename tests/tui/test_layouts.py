@@ -2,17 +2,17 @@ import re
 
 import pytest
 
-from tests.builders import body, line, log, usage
-from tests.tui.driving import SAMPLES, app_on, loaded, log_file, logs_folder, press, shows, text_of, watching
+from tests.builders import body, line, log, said, usage
+from tests.tui.driving import SAMPLES, app_on, loaded, log_file, logs_folder, press, shows, text_of, until, watching
 
 SCENES = {
     "wide": ("demo", (120, 36), "dark", "n"),
     "wide-light": ("unstable-tool", (120, 36), "light", ""),
     "widest": ("demo", (200, 50), "dark", "b"),
     "small": ("demo", (80, 24), "dark", "n"),
-    "small-tools": ("unstable-tool", (80, 24), "light", "t"),
+    "small-tools": ("unstable-tool", (80, 24), "light", "t t"),
+    "small-cache": ("demo", (80, 24), "dark", "n t"),
     "tall": ("demo", (60, 50), "dark", "N N N"),
-    "conversations": ("demo", (80, 24), "dark", "c"),
     "request": ("clock-in-system-prompt", (80, 24), "dark", "enter"),
     "diff": ("unstable-tool", (80, 24), "dark", "tab tab enter"),
     "summary": ("demo", (120, 36), "dark", "s"),
@@ -47,7 +47,7 @@ async def test_health_requests_sentence_and_both_lines_are_in_sight(size):
 
 async def test_every_screen_survives_being_resized_to_next_to_nothing():
     async with watching(logs_folder("demo")) as pilot:
-        for key in ("b", "enter", "s", "question_mark", "c"):
+        for key in ("b", "enter", "s", "question_mark", "c", "p", "m", "w"):
             await press(pilot, key)
             for size in ((30, 8), (4, 3), (120, 36)):
                 await pilot.resize_terminal(*size)
@@ -56,18 +56,22 @@ async def test_every_screen_survives_being_resized_to_next_to_nothing():
 
 
 async def test_tools_shrink_to_a_line_that_says_how_to_get_them():
-    async with watching(SAMPLES / "claude-code") as pilot:
-        await press(pilot, "c")
-        main = pilot.app.main
-        for row, listing in enumerate(main.conversations.listings):
-            main.conversations.place(row)
-            main.conversations.action_choose()
-            await shows(pilot, listing.title[:10])
-            await loaded(pilot)
-            if main.requests.selected.request.head.tools is None:
-                break
-        assert main.details.tools.outer_size.height == 1
-        await shows(pilot, "not logged: inspector record shows them", "tools and system prompt: not logged")
+    async with watching(SAMPLES / "codex") as pilot:
+        assert pilot.app.main.details.tools.size.height == 1
+        await shows(pilot, "not logged: inspector record shows them")
+
+
+async def test_at_60_columns_an_empty_column_goes_before_a_useful_one():
+    async with watching(logs_folder("healthy"), size=(60, 50)) as pilot:
+        headings = next(row for row in text_of(pilot.app).splitlines() if " edit " in row).split()
+        assert {"time", "prompt", "cost"} <= set(headings) and not {"why", "lost"} & set(headings)
+
+
+async def test_a_tall_chain_unfolds_into_its_blank_rows():
+    names = [f"m{number}" for number in range(81)]
+    async with watching(log_file(log(body(said(names[:79])), body(said(names)))), size=(200, 50)) as pilot:
+        chain = pilot.app.main.details.chain
+        assert chain.page_height - 2 <= chain.count <= chain.page_height
 
 
 async def test_no_tools_are_not_called_unlogged():
@@ -105,11 +109,11 @@ async def test_the_key_bar_offers_only_what_works_here(home):
 
 async def test_a_healthy_conversation_points_to_breaks_elsewhere_and_the_list_prices_them():
     async with watching(logs_folder("healthy", "clock-in-system-prompt")) as pilot:
-        await shows(pilot, " clock-in-system-prompt ", " healthy ")
-        await press(pilot, "c G enter")
+        await until(pilot, lambda: pilot.app.status.sessions.count == 2)
+        await press(pilot, "c slash h e a l t h y enter enter")
         await shows(pilot, "✓ no breaks", "breaks in 1 other (c)")
-        await press(pilot, "c")
-        assert re.search(r"clock-in-system-prompt .*% +5 +~\$0\.\d+", text_of(pilot.app))
+        await press(pilot, "c escape")
+        assert re.search(r"clock-in-system-prompt .* \$0\.\d+ +~\$0\.\d+", text_of(pilot.app))
 
 
 async def test_a_requests_page_shows_what_replaced_a_long_text():

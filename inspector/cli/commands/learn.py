@@ -6,7 +6,7 @@ network.
 
 import argparse
 
-from inspector.cli.shared import UsageError, add_light, at_least_one, prepare, show
+from inspector.cli.shared import UsageError, add_light, at_least_one, show
 
 EXAMPLES = """\
 inspector learn                start with the first lesson
@@ -22,7 +22,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    prepare()
     from inspector.tui.learn import course
 
     lessons = course().lessons

@@ -18,10 +18,13 @@ from inspector.tracker.prompt import (
     Segment,
     StablePrefix,
     Usage,
+    valid_prefix,
 )
 
 
 class Item(NamedTuple):
+    """One segment of a draft."""
+
     segment: Segment
     position: float
     """Items with one position share a message. A fraction is a new message between two."""
@@ -34,12 +37,14 @@ class Item(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """Items are numbered from 0, in the order of the chain."""
+    """A request as a flat list of items, numbered from 0 in the order of the chain."""
 
     original: Request
     items: tuple[Item, ...]
     unlogged_tokens: int
     markers_logged: bool
+    sent: tuple[Item, ...]
+    """The items before any edit."""
     wait: float = 0
 
     @classmethod
@@ -55,7 +60,8 @@ class Draft(NamedTuple):
             Item(node.segment, node.position, end - start, marks.get(node.depth), next_forms.get(node.segment.digest))
             for node, (start, end) in zip(nodes, pairwise(ends), strict=True)
         )
-        return cls(request, items, size_of(served) - ends[-1] + ends[0], request.markers_logged)
+        unlogged_tokens = size_of(served) - ends[-1] + ends[0]
+        return cls(request, items, unlogged_tokens, request.markers_logged, sent=items)
 
     @property
     def head_length(self) -> int:
@@ -98,8 +104,9 @@ class Draft(NamedTuple):
         """Its usage holds only the prompt's size, which leaves the rest to the cache model."""
         original = self.original
         head, history = original.head, original.history
-        tools = None if head.tools is None else self._messages("tools", head.tools, 0)
-        system = None if head.system is None else self._messages("system", head.system, 0)
+        items = self._at_one_density()
+        tools = None if head.tools is None else _messages(items, "tools", head.tools, 0)
+        system = None if head.system is None else _messages(items, "system", head.system, 0)
         first = history.first_position
         # A chat request counts its system messages among the others.
         renumbered = len(system) if first and system is not None and first == len(head.system or ()) else first
@@ -109,7 +116,7 @@ class Draft(NamedTuple):
         return replace(
             original,
             head=replace(StablePrefix().build(tools, system), billing=head.billing),
-            history=History(renumbered).extend(self._messages("messages", history.messages(), first)),
+            history=History(renumbered).extend(_messages(items, "messages", history.messages(), first)),
             markers=tuple(markers),
             markers_logged=self.markers_logged,
             # An entry can be read only once the response that wrote it has begun.
@@ -125,17 +132,35 @@ class Draft(NamedTuple):
             warmed_at=None,
         )
 
-    def _messages(self, part: Part, originals: Iterable[Message], first: int) -> list[Message]:
-        sent = dict[float, Message](enumerate(originals, first))
-        # Elements that are outside the chain, such as deferred tools, still take up a position.
-        groups: dict[float, list[Segment]] = {at: [] for at, old in sent.items() if not old.segments or old.billing}
-        for item in self.items:
-            if item.segment.part == part:
-                groups.setdefault(item.position, []).append(item.segment)
-        return [_refilled(sent.get(at, Message(())), groups[at]) for at in sorted(groups)]
+    def _at_one_density(self) -> list[Item]:
+        """The items, with the bytes of those after the divergence in proportion to their tokens.
+
+        The cache model shares a prompt's new tokens out by bytes, which would resize segments that no edit touched.
+        """
+        kept = valid_prefix(*([item.segment.digest for item in items] for items in (self.sent, self.items)))
+        if kept == len(self.sent):
+            return list(self.items)
+        # An automatic cache reads part of the first changed segment, so that one keeps its own scale.
+        first_changed = self.sent[kept]
+        bytes_per_token = first_changed.segment.size / max(first_changed.tokens, 1)
+        resized = [
+            item._replace(segment=replace(item.segment, size=max(round(item.tokens * bytes_per_token), 1)))
+            for item in self.items[kept:]
+        ]
+        return [*self.items[:kept], *resized]
 
 
-def written(memo: DigestMemo, part: Part, role: str, text: str, kind: str, name: str, call: str) -> Segment:
+def _messages(items: list[Item], part: Part, originals: Iterable[Message], first: int) -> list[Message]:
+    sent = dict[float, Message](enumerate(originals, first))
+    # Elements that are outside the chain, such as deferred tools, still take up a position.
+    groups: dict[float, list[Segment]] = {at: [] for at, old in sent.items() if not old.segments or old.billing}
+    for item in items:
+        if item.segment.part == part:
+            groups.setdefault(item.position, []).append(item.segment)
+    return [_refilled(sent.get(at, Message(())), groups[at]) for at in sorted(groups)]
+
+
+def new_segment(memo: DigestMemo, part: Part, role: str, text: str, kind: str, name: str, call: str) -> Segment:
     """A segment with this text: a tool's description, a call's input, a result, or else plain text."""
     builder = MessageBuilder(memo, role, part)
     if part == "tools":
@@ -150,5 +175,6 @@ def written(memo: DigestMemo, part: Part, role: str, text: str, kind: str, name:
 
 
 def _refilled(message: Message, segments: list[Segment]) -> Message:
-    has_media = message.features and any(each.kind != "text" and each.size > MEDIA_BYTES for each in segments)
+    media = {each.digest for each in message.segments if each.kind != "text" and each.size > MEDIA_BYTES}
+    has_media = any(each.digest in media for each in segments)
     return Message(tuple(segments), features=message.features if has_media else 0, plain=message.plain)

@@ -9,7 +9,7 @@ from inspector.tracker.cache import CacheResult, replay
 from inspector.tracker.edits import ChangeRecord
 from inspector.tracker.prompt import Part, Request, Segment
 from inspector.tracker.verdicts import Tracker, Verdict
-from inspector.tracker.whatif.draft import Draft, Item, written
+from inspector.tracker.whatif.draft import Draft, Item, new_segment
 from inspector.tracker.whatif.outcome import Outcome
 
 PRUNED = "[pruned]"
@@ -24,16 +24,22 @@ class ImpossibleEdit(ValueError):
 
 
 class WhatIf:
-    """Edits stack and can be undone. Segments are numbered from 0, as in the latest outcome's chain.
+    """Previews edits of one request. They stack and can be undone.
 
+    Segments are numbered from 0, as in the latest outcome's chain.
     `verdicts` are a log's, in order, up to the request to edit. The tracker that made them is left alone.
     """
 
     def __init__(self, tracker: Tracker, verdicts: Sequence[Verdict]) -> None:
         self._memo = tracker.memo
         self._tracker = Tracker(window=tracker.window, rules=tracker.rules, memo=tracker.memo)
+        self._seconds_per_token = _prefill_rate(verdicts)
+        self.earlier: list[CacheResult] = []
+        """The conversation's answered requests before the edited one."""
         for verdict in verdicts[:-1]:
-            self._tracker.observe(_in_conversation(verdict))
+            replayed = self._tracker.observe(_in_conversation(verdict))
+            if verdict.conversation == verdicts[-1].conversation and verdict.request.answered:
+                self.earlier.append(replayed.served)
         self._start_from(self._tracker.observe(replace(_in_conversation(verdicts[-1]), pending=False)))
 
     @property
@@ -78,7 +84,7 @@ class WhatIf:
                 break
             before -= 1
         role = "user" if part == "messages" else items[before].segment.role
-        segment = self._written(part, role, text, name=f"new_tool_{len(items)}")
+        segment = self._segment(part, role, text, name=f"new_tool_{len(items)}")
         earlier = [item.position for item in items[:before][-1:] if item.segment.part == part]
         position = (max([items[before].position - 1, *earlier]) + items[before].position) / 2
         return self._push(draft.spliced(before, before, [self._item(segment, position)]))
@@ -88,7 +94,7 @@ class WhatIf:
         draft, end = self._draft, len(self._draft.items)
         position = max([draft.original.history.next_position, *(floor(item.position) + 1 for item in draft.items)])
         turn = [
-            self._item(self._written("messages", role, text), position + offset)
+            self._item(self._segment("messages", role, text), position + offset)
             for offset, (role, text) in enumerate([("assistant", reply), ("user", prompt)])
         ]
         longer = draft.spliced(end, end, turn)
@@ -101,7 +107,11 @@ class WhatIf:
     def prune(self, first: int, last: int | None = None) -> Outcome:
         """Replace each tool result in the range with a stub or, where there is none, each segment."""
         segments, chosen = self.segments, self._range(first, last)
-        return self._rewrite([i for i in chosen if segments[i].kind == "tool_result"] or chosen, PRUNED)
+        return self.prune_each([index for index in chosen if segments[index].kind == "tool_result"] or chosen)
+
+    def prune_each(self, indexes: Sequence[int]) -> Outcome:
+        """Replace exactly these segments with stubs."""
+        return self._rewrite([self._range(index)[0] for index in indexes], PRUNED)
 
     def compact(self, through: int, summary: str = SUMMARY) -> Outcome:
         """Replace the messages up to and including a segment with a summary. The call that writes it is not counted."""
@@ -109,7 +119,7 @@ class WhatIf:
         if self._range(through)[0] < start:
             raise ImpossibleEdit("Only messages can be compacted.")
         gone = {index + 1 for index in self._with_partners(range(start, through + 1))}
-        item = self._item(self._written("messages", "user", summary), draft.items[start].position - 0.5)
+        item = self._item(self._segment("messages", "user", summary), draft.items[start].position - 0.5)
         return self._push(draft.spliced(start, start, [item]).without(gone))
 
     def move_tool(self, index: int, to: int = -1) -> Outcome:
@@ -157,11 +167,16 @@ class WhatIf:
 
     def _start_from(self, verdict: Verdict) -> None:
         changing = _changing(verdict)
-        self._sent, self._changing = verdict.served, tuple(track.name for track in changing)
-        next_forms = {track.now.digest: self._touched(track.was) for track in changing if track.now and track.was}
+        self._sent = verdict.served
+        self._changing = tuple(record.name for record in changing)
+        if verdict.request.answered:
+            self.earlier = [*self.earlier, verdict.served]
+        next_forms = {
+            record.now.digest: self._changed_slightly(record.was) for record in changing if record.now and record.was
+        }
         self._unedited = Draft.of(verdict.served, next_forms)
         self._unedited_later = self._later(self._unedited)
-        self._steps = [(self._unedited, self._weigh(self._unedited))]
+        self._steps = [(self._unedited, self._outcome_of(self._unedited))]
 
     def _range(self, first: int, last: int | None = None) -> range:
         first, last = sorted((first, first if last is None else last))
@@ -176,12 +191,12 @@ class WhatIf:
     def _item(self, segment: Segment, position: float, marker: int | None = None) -> Item:
         return Item(segment, position, round(segment.size / self._sent.route.rules.bytes_per_token), marker)
 
-    def _written(self, part: Part, role: str, text: str, kind: str = "text", name: str = "", call: str = "") -> Segment:
+    def _segment(self, part: Part, role: str, text: str, kind: str = "text", name: str = "", call: str = "") -> Segment:
         if not text:
             raise ImpossibleEdit("A segment cannot be empty.")
-        return written(self._memo, part, role, text, kind, name, call)
+        return new_segment(self._memo, part, role, text, kind, name, call)
 
-    def _touched(self, old: Segment) -> Segment:
+    def _changed_slightly(self, old: Segment) -> Segment:
         text = f"{self._memo.text(old) or old.digest.hex()}*"
         return replace(old, digest=self._memo.segment(old.part, old.role, old.kind, text.encode()).digest, origin=None)
 
@@ -190,19 +205,19 @@ class WhatIf:
         for index in chosen:
             item, old = items[index], items[index].segment
             if text is None:
-                items[index] = item._replace(segment=self._touched(old))
+                items[index] = item._replace(segment=self._changed_slightly(old))
             else:
-                new = self._written(old.part, old.role, text, old.kind, old.name, old.call)
+                new = self._segment(old.part, old.role, text, old.kind, old.name, old.call)
                 items[index] = item if new.digest == old.digest else self._item(new, item.position, item.marker)
         return self._push(self._draft._replace(items=tuple(items)))
 
     def _push(self, draft: Draft) -> Outcome:
         if draft == self._draft:
             raise ImpossibleEdit("That would change nothing.")
-        self._steps.append((draft, self._weigh(draft)))
+        self._steps.append((draft, self._outcome_of(draft)))
         return self.outcome
 
-    def _weigh(self, draft: Draft) -> Outcome:
+    def _outcome_of(self, draft: Draft) -> Outcome:
         verdict = self._judge(draft)
         edited = self._judge(draft.changed_again()) if self._changing else verdict
         unedited = self._judge(self._unedited._replace(wait=draft.wait).changed_again())
@@ -212,9 +227,11 @@ class WhatIf:
             extra_usd=_less(edited.cost_usd, unedited.cost_usd),
             lost_anyway=unedited.is_break,
             saving_tokens=was.prompt - now.prompt,
-            spared_tokens=(was.prompt - was.read) - (now.prompt - now.read),
+            spared_tokens=_computed(was) - _computed(now),
             saving_usd=_less(was.cost, now.cost),
             changing=self._changing,
+            extra_tokens=_computed(edited.served) - _computed(unedited.served),
+            seconds_per_token=self._seconds_per_token,
         )
 
     def _judge(self, draft: Draft) -> Verdict:
@@ -236,8 +253,23 @@ def _in_conversation(verdict: Verdict) -> Request:
 
 def _changing(verdict: Verdict) -> list[ChangeRecord]:
     """The tools, and the system prompt, whose text changed in each of the last two requests."""
-    tracks = [*verdict.tools.tools, *filter(None, [verdict.system])]
-    return [track for track in tracks if track.was and track.strip(verdict.tools.request, 2) == [True, True]]
+    records = [*verdict.tools.tools, *filter(None, [verdict.system])]
+    return [record for record in records if record.was and record.strip(verdict.tools.request, 2) == [True, True]]
+
+
+def _computed(served: CacheResult) -> int:
+    return served.prompt - served.read
+
+
+def _prefill_rate(verdicts: Sequence[Verdict]) -> float | None:
+    """Seconds for each token computed, where a local server reports its timings."""
+    seconds = computed = 0.0
+    for verdict in verdicts:
+        usage = verdict.request.usage
+        if usage is not None and usage.prefill_seconds is not None:
+            seconds += usage.prefill_seconds
+            computed += _computed(verdict.served)
+    return seconds / computed if seconds and computed else None
 
 
 def _less(amount: float | None, other: float | None) -> float | None:

@@ -9,50 +9,94 @@ from textual.binding import Binding, BindingType
 from inspector.tracker.cache import RuleBook
 from inspector.tracker.edits import DEFAULT_WINDOW
 from inspector.tui.app import InspectorApp
-from inspector.tui.demo.playback import Playback, samples_folder
+from inspector.tui.demo.playback import Playback
+from inspector.tui.demo.story import View
+from inspector.tui.kit import Line, StaticLines, wrapped
 
 TICK = 0.2
-PROGRESS_CELLS = 7
+_PROGRESS_CELLS = 7
+
+
+class Caption(StaticLines):
+    """What the scene is about."""
+
+    shade = "marked"
+
+    def __init__(self, playback: Playback) -> None:
+        super().__init__()
+        self._playback = playback
+
+    def lines(self, width: int) -> list[Line]:
+        return wrapped([(self._playback.scene.caption, "strong")], width)
 
 
 class DemoApp(InspectorApp):
+    """The story waits while the user has another screen open than the scene's."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "pause", "pause", tooltip="Pause or play the demo"),
-        Binding("full_stop", "step", "step", tooltip="Play the demo's next request"),
+        Binding("full_stop", "step(1)", "step", key_display=",/.", tooltip="Go to the demo's next scene"),
+        Binding("comma", "step(-1)", show=False, tooltip="Go back a scene"),
     ]
 
     def __init__(self, folder: Path, *, paused: bool = False) -> None:
-        self.playback = Playback(samples_folder() / "demo.jsonl", folder / "demo.jsonl", time.time())
+        self.playback = Playback(folder, time.time())
         self.paused = paused
-        super().__init__([folder], rules=RuleBook(), window=DEFAULT_WINDOW, clock=self.playback.now)
+        super().__init__([folder], rules=RuleBook(), window=DEFAULT_WINDOW, alerts=False, clock=self.playback.now)
+        self._view: View = "session"
+        self._scene_screen: object = self.main
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
+        await self.main.mount(Caption(self.playback))
         self.set_interval(TICK, self.tick)
-        self._tell()
+        await self._show_scene()
 
-    def tick(self) -> None:
-        # The story waits while a diff, a what-if or the help is open.
-        if (not self.paused or self.playback.is_over) and self.screen is self.main:
+    @property
+    def _is_on_scene(self) -> bool:
+        return self.screen in (self.main, self._scene_screen)
+
+    async def tick(self) -> None:
+        # After the last scene the clock goes on, so that the countdown does.
+        if (not self.paused or self.playback.is_over) and self._is_on_scene:
+            before = self.playback.index
             self.playback.advance(TICK)
-            self._tell()
+            if self.playback.index != before:
+                await self._show_scene()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action not in ("pause", "step") or (self.screen is self.main and not self.playback.is_over)
+        if action == "pause":
+            return self._is_on_scene and not self.playback.is_over
+        return self._is_on_scene if action == "step" else super().check_action(action, parameters)
 
-    def action_pause(self) -> None:
+    async def action_pause(self) -> None:
         self.paused = not self.paused
-        self._tell()
+        await self._show_scene()
 
-    def action_step(self) -> None:
+    async def action_step(self, scenes: int) -> None:
         self.paused = True
-        self.playback.step()
-        self._tell()
+        self.playback.go_to(self.playback.index + scenes)
+        await self._show_scene()
 
-    def _tell(self) -> None:
+    async def _show_scene(self) -> None:
         playback = self.playback
-        state = "paused" if self.paused else "time passes…" if playback.is_idling else "playing"
-        progress = ("━" * (PROGRESS_CELLS * playback.played // playback.total)).ljust(PROGRESS_CELLS, "·")
-        note = "demo over: try n, w or s" if playback.is_over else f"demo {state} {progress}"
-        if note != self.note:
-            self.note = note
-            self.refresh_bindings()
+        if playback.scene.view != self._view:
+            await self._change_view(playback.scene.view)
+        state = "paused" if self.paused else "playing"
+        progress = ("━" * (_PROGRESS_CELLS * playback.index // len(playback.scenes))).ljust(_PROGRESS_CELLS, "·")
+        self.status.note = "demo over" if playback.is_over else f"demo {state} {progress}"
+        self.main.top_line.redraw()
+        self.screen.query(Caption).refresh()
+        self.refresh_bindings()
+
+    async def _change_view(self, view: View) -> None:
+        self._view = view
+        # The other sessions' logs are newer files, and would take the screen.
+        if own := next((listed for listed in self.status.sessions if listed.log == str(self.playback.path)), None):
+            self.go_to(own.target)
+        if view == "overview":
+            self.action_overview()
+        elif view == "policies":
+            self.action_policies(of_all=False)
+        self._scene_screen = self.screen
+        if self.screen is not self.main:
+            self.screen.call_after_refresh(self.screen.mount, Caption(self.playback))

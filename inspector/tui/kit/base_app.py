@@ -15,7 +15,7 @@ from inspector.tui.kit.themes import THEMES
 
 
 class BaseApp(App[None]):
-    """Each screen has the class `-narrow` or `-wide`, and one of `-short`, `-medium` and `-tall`."""
+    """Gives each screen the class `-narrow` or `-wide`, and one of `-short`, `-medium` and `-tall`."""
 
     TITLE = "inspector"
     CSS_PATH = Path(__file__).with_name("inspector.tcss")
@@ -24,6 +24,7 @@ class BaseApp(App[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("q", "quit", "quit", tooltip="Quit"),
         Binding("ctrl+c", "quit", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
         Binding("T", "toggle_dark", show=False, tooltip="Switch between the dark and the light theme"),
     ]
 

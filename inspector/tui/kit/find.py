@@ -16,8 +16,21 @@ from inspector.tui.kit.row_list import RowList
 _STRIDE = 200
 
 
-class FindScreen(ModalScreen[None]):
-    """Enter goes to the next match and stays open for the one after."""
+class TypingScreen(ModalScreen[None]):
+    """A line to type in, at the foot of the screen behind it."""
+
+    def __init__(self, text: str, title: str, placeholder: str) -> None:
+        super().__init__()
+        self.input = Input(text, placeholder=placeholder)
+        self.input.cursor_blink = False
+        self.input.border_title = f" {title} "
+
+    def compose(self) -> ComposeResult:
+        yield self.input
+
+
+class FindScreen(TypingScreen):
+    """Enter goes to the next match, and the line stays open for the one after."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "dismiss"),
@@ -26,38 +39,34 @@ class FindScreen(ModalScreen[None]):
     ]
 
     def __init__(self, pane: RowList) -> None:
-        super().__init__()
+        super().__init__(pane.search_text, "Find", "text to find")
         self._pane = pane
-        self._input = Input(pane.sought, placeholder="text to find")
-        self._input.cursor_blink = False
-        self._input.border_title = " Find "
-
-    def compose(self) -> ComposeResult:
-        yield self._input
 
     def on_input_changed(self) -> None:
-        self._input.border_title = " Find · enter or ↓ next · ↑ previous · esc done "
+        self.input.border_title = " Find · enter or ↓ next · ↑ previous · esc done "
 
     def on_input_submitted(self) -> None:
         self.action_search(1)
 
     def action_search(self, direction: int) -> None:
-        if self._input.value:
-            self._pane.sought = self._input.value
-            self.run_worker(self._search(visible(self._input.value).casefold(), direction), exclusive=True)
+        if self.input.value:
+            self._pane.search_text = self.input.value
+            self.run_worker(self._search(visible(self.input.value).casefold(), direction), exclusive=True)
 
-    async def _search(self, sought: str, direction: int) -> None:
+    async def _search(self, search_text: str, direction: int) -> None:
         pane = self._pane
         pane.unfold()
         # A divider cannot take the cursor, so the one above it has been passed already.
-        here = pane.cursor - (direction < 0 and pane.cursor > 0 and not pane.selectable(pane.cursor - 1))
+        here = pane.cursor
+        if direction < 0 and here > 0 and not pane.selectable(here - 1):
+            here -= 1
         ahead = range(here + direction, pane.count if direction > 0 else -1, direction)
         around = range(0 if direction > 0 else pane.count - 1, here + direction, direction)
         for searched, index in enumerate(chain(ahead, around), 1):
-            if index < pane.count and sought in visible(pane.searchable(index)).casefold():
+            if index < pane.count and search_text in visible(pane.searchable(index)).casefold():
                 self.on_input_changed()
                 pane.jump(index)
                 return
             if searched % _STRIDE == 0:
                 await asyncio.sleep(0)
-        self._input.border_title = " Find · no match in this pane · esc done "
+        self.input.border_title = " Find · no match in this pane · esc done "

@@ -5,22 +5,24 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.content import Content
-from textual.screen import Screen
 from textual.worker import Worker, WorkerState
 
 from inspector.tracker.text import visible
-from inspector.tui.kit.find import FindScreen
+from inspector.tui.kit.base_screen import BACK, BaseScreen
 from inspector.tui.kit.keybar import KeyBar
 from inspector.tui.kit.row_list import RowList
 from inspector.tui.kit.spans import Line
 from inspector.tui.kit.themes import Background
 
+# Lines shown above one that is jumped to.
 LEAD_IN = 3
 
 
 class PageContent(NamedTuple):
+    """What a page shows."""
+
     lines: list[Line]
     stops: tuple[int, ...] = ()
     """The lines at which a change begins."""
@@ -29,55 +31,58 @@ class PageContent(NamedTuple):
 
 
 class Page(RowList):
-    """The keys scroll it. Its cursor shows only on a line that was searched for."""
+    """Lines of text that the keys scroll. Its cursor shows only on a line that was searched for."""
 
-    written = PageContent([[("Working…", "dim")]])
+    content = PageContent([[("Working…", "dim")]])
     _found = False
 
     @property
     def count(self) -> int:
-        return len(self.written.lines)
+        return len(self.content.lines)
 
     @property
     def heading_height(self) -> int:
-        return len(self.written.heading)
+        return len(self.content.heading)
 
     def heading(self, width: int) -> list[Line]:
-        return list(self.written.heading)
+        return list(self.content.heading)
 
     def draw(self, index: int, width: int) -> Line:
-        return self.written.lines[index]
+        return self.content.lines[index]
 
-    def paper(self, index: int) -> Background:
-        return super().paper(index) if self._found else "plain"
+    def row_background(self, index: int) -> Background:
+        return super().row_background(index) if self._found else "plain"
 
     def has_problem(self, start: int, end: int) -> bool:
-        return bisect_left(self.written.stops, start) < bisect_left(self.written.stops, end)
+        return bisect_left(self.content.stops, start) < bisect_left(self.content.stops, end)
 
-    def show(self, written: PageContent) -> None:
-        self.written, self._found, self.cursor = written, False, written.start
-        self.arrive()
+    def show(self, content: PageContent) -> None:
+        self.content = content
+        self.cursor = content.start
+        self._found = False
+        self.reveal()
 
-    def arrive(self) -> None:
+    def reveal(self) -> None:
         self.scroll_rows(self.cursor - LEAD_IN)
 
     def jump(self, index: int) -> None:
-        self.cursor, self._found = index, True
-        self.arrive()
+        self.cursor = index
+        self._found = True
+        self.reveal()
 
     def clicked(self, index: int, twice: bool) -> None:
         """A page has nothing to select."""
 
     def action_step(self, rows: int) -> None:
         self.scroll_rows(self.top + rows)
-        self.cursor, self._found = self.top and self.top + LEAD_IN, False
+        self.cursor = self.top + LEAD_IN if self.top else 0
+        self._found = False
 
 
-class PageScreen(Screen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("slash", "find", "find"),
-        Binding("escape,q", "dismiss", "back"),
-    ]
+class PageScreen(BaseScreen):
+    """A screen with one page, whose lines a subclass gives in `write`."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [BACK]
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -101,6 +106,3 @@ class PageScreen(Screen[None]):
         if event.state is WorkerState.SUCCESS and isinstance(event.worker.result, PageContent):
             self.page.show(event.worker.result)
             self.refresh_bindings()
-
-    def action_find(self) -> None:
-        self.app.push_screen(FindScreen(self.page))

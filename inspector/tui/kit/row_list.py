@@ -12,15 +12,23 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from inspector.tui.kit.spans import Line, Span, fitted, plain, strip
-from inspector.tui.kit.themes import Background, inks
+from inspector.tui.kit.spans import Line, Span, blank, fitted, plain, strip
+from inspector.tui.kit.themes import Background, styles_of
+from inspector.tui.kit.titles import set_title
 
+# Rows kept in sight beyond the cursor.
 MARGIN = 2
 WHEEL_ROWS = 3
+# Wide enough that no column of a row is dropped.
+_SEARCHED_WIDTH = 200
+_CURSOR_MARKS: dict[Background, str] = {"plain": " ", "cursor": "▌", "resting": "▏", "marked": "▏"}
 
 
 class RowList(Widget, can_focus=True):
-    """It scrolls by itself: a `ScrollView` lays the whole screen out again whenever its length changes."""
+    """Rows with a cursor, under a heading that stays put. A subclass gives `count` and `draw`.
+
+    It scrolls by itself, since a `ScrollView` lays the whole screen out again whenever its length changes.
+    """
 
     ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -41,9 +49,10 @@ class RowList(Widget, can_focus=True):
 
     cursor = 0
     top = 0
-    sought = ""
+    search_text = ""
     """What was last searched for here."""
     caption = Content()
+    """Its title. Empty where its parent sets one."""
 
     @property
     def count(self) -> int:
@@ -67,20 +76,22 @@ class RowList(Widget, can_focus=True):
         return True
 
     def searchable(self, index: int) -> str:
-        return plain(self.draw(index, 200))
+        return plain(self.draw(index, _SEARCHED_WIDTH))
 
     def has_problem(self, start: int, end: int) -> bool:
         """Whether the scrollbar flags this stretch of rows."""
         return False
 
-    def paper(self, index: int) -> Background:
-        return "plain" if index != self.cursor else "cursor" if self.has_focus else "resting"
+    def row_background(self, index: int) -> Background:
+        if index != self.cursor:
+            return "plain"
+        return "cursor" if self.has_focus else "resting"
 
     def action_choose(self) -> None:
         """Enter, or a click on the row under the cursor."""
 
     @property
-    def page(self) -> int:
+    def page_height(self) -> int:
         return max(self.size.height - self.heading_height, 1)
 
     @property
@@ -91,11 +102,12 @@ class RowList(Widget, can_focus=True):
     def place(self, index: int, direction: int = 1) -> None:
         """Put the cursor on the nearest row that can take it, looking in `direction` first."""
         index = max(min(index, self.count - 1), 0)
-        after, before = range(index, self.count), range(min(index, self.count - 1), -1, -1)
+        after = range(index, self.count)
+        before = range(min(index, self.count - 1), -1, -1)
         nearest: Iterable[int] = chain(after, before) if direction > 0 else chain(before, after)
         self.cursor = next(filter(self.selectable, nearest), 0)
-        margin = min(MARGIN, (self.page - 1) // 3)
-        self.scroll_rows(max(min(self.top, self.cursor - margin), self.cursor + margin + 1 - self.page))
+        margin = min(MARGIN, (self.page_height - 1) // 3)
+        self.scroll_rows(max(min(self.top, self.cursor - margin), self.cursor + margin + 1 - self.page_height))
 
     def move(self, index: int, direction: int = 1) -> None:
         # Straight to the screen and ahead of the repaint, so that what depends on the cursor is in the same frame.
@@ -104,35 +116,33 @@ class RowList(Widget, can_focus=True):
 
     def jump(self, index: int) -> None:
         """Move, and centre a row that was out of sight."""
-        if not self.top <= index < self.top + self.page:
-            self.top = index - self.page // 2
+        if not self.top <= index < self.top + self.page_height:
+            self.top = index - self.page_height // 2
         self.move(index)
 
     def scroll_rows(self, top: int) -> None:
-        self.top = max(min(top, self.count - self.page), 0)
+        self.top = max(min(top, self.count - self.page_height), 0)
         self.refresh()
 
     def action_step(self, rows: int) -> None:
         self.move(self.cursor + rows, rows)
 
     def action_page(self, direction: int) -> None:
-        self.action_step(direction * self.page)
+        self.action_step(direction * self.page_height)
 
     def action_edge(self, direction: int) -> None:
         self.action_step(direction * self.count)
 
     def retitle(self, caption: Content) -> None:
         self.caption = caption
-        # Textual sets a title off with spaces only between two corners.
-        title = caption if self.styles.border_left[0] or not caption else Content.assemble(" ", caption, " ")
-        if self.border_title != title.markup:
-            self.border_title = title
+        set_title(self, caption)
 
     def on_resize(self) -> None:
-        self.retitle(self.caption)
-        self.arrive()
+        if self.caption:
+            set_title(self, self.caption)
+        self.reveal()
 
-    def arrive(self) -> None:
+    def reveal(self) -> None:
         """Bring what matters into sight, now that the size is known."""
         self.top = 0
         self.place(self.cursor)
@@ -140,8 +150,8 @@ class RowList(Widget, can_focus=True):
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None or (y := offset.y - self.heading_height) < 0:
             return
-        if offset.x == self.size.width - 1 and self.count > self.page:
-            self.jump((self.count - 1) * y // max(self.page - 1, 1))
+        if offset.x == self.size.width - 1 and self.count > self.page_height:
+            self.jump((self.count - 1) * y // max(self.page_height - 1, 1))
         elif self.top + y < self.count and self.selectable(self.top + y):
             self.clicked(self.top + y, twice=event.chain > 1)
 
@@ -161,22 +171,28 @@ class RowList(Widget, can_focus=True):
         self.action_step(-WHEEL_ROWS)
 
     def render_line(self, y: int) -> Strip:
-        width, row = self.line_width, y - self.heading_height
+        width = self.line_width
+        row = y - self.heading_height
         index = self.top + row
-        paper: Background = "plain"
-        line = self.heading(width)[y] if row < 0 else []
-        if row >= 0 and index < self.count:
-            line, paper = self.draw(index, width), self.paper(index) if self.selectable(index) else "plain"
-        mark: Span = ("▌" if paper == "cursor" else "▏", "accent") if paper != "plain" else (" ", "text")
-        line = [mark, *fitted(line, width), (" ", "text"), self._scrollbar(row)]
-        return strip(line, self.size.width, inks(self.app.theme, paper))
+        background: Background = "plain"
+        line: Line = []
+        if row < 0:
+            line = self.heading(width)[y]
+        elif index < self.count:
+            line = self.draw(index, width)
+            if self.selectable(index):
+                background = self.row_background(index)
+        line = [(_CURSOR_MARKS[background], "accent"), *fitted(line, width), blank(1), self._scrollbar(row)]
+        return strip(line, self.size.width, styles_of(self.app.theme, background))
 
     def _scrollbar(self, row: int) -> Span:
-        count, page = self.count, self.page
-        if row < 0 or count <= page:
-            return " ", "text"
-        start, end = count * row // page, count * (row + 1) // page
-        in_sight = start < self.top + page and end > self.top
+        """One unbroken upright line, so that a coloured part of it cannot be taken for a mark on the row beside it."""
+        if row < 0 or self.count <= self.page_height:
+            return blank(1)
+        start = self.count * row // self.page_height
+        end = self.count * (row + 1) // self.page_height
+        in_sight = start < self.top + self.page_height and end > self.top
+        stroke = "┃" if in_sight else "│"
         if self.has_problem(start, end):
-            return "╋" if in_sight else "╴", "bad"
-        return ("┃", "dim") if in_sight else (" ", "text")
+            return stroke, "bad"
+        return stroke, "dim" if in_sight else "faint"

@@ -1,7 +1,7 @@
-"""Lines of inked text. Nothing is parsed as markup, and every span passes through `visible` before it is measured."""
+"""Lines of styled text. Nothing is parsed as markup, and every span passes through `visible` before it is measured."""
 
 from collections.abc import Iterable, Mapping
-from typing import cast
+from typing import cast, get_args
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
@@ -11,12 +11,17 @@ from rich.text import Text
 from textual.strip import Strip
 
 from inspector.tracker.text import visible
-from inspector.tui.kit.themes import TextStyle
+from inspector.tui.kit.themes import ShadedStyle, TextStyle
 
 Span = tuple[str, TextStyle]
 Line = list[Span]
 
 _CONSOLE = Console()
+_SHADED = get_args(ShadedStyle)
+
+
+def blank(cells: int) -> Span:
+    return " " * cells, "text"
 
 
 def plain(line: Line) -> str:
@@ -29,14 +34,17 @@ def length(line: Line) -> int:
 
 def clipped(line: Line, width: int) -> Line:
     """At most `width` cells, ending in an ellipsis where something was cut."""
-    line = [(visible(text), ink) for text, ink in line if text]
+    if width <= 0:
+        return []
+    line = [(visible(text), style) for text, style in line if text]
     if cell_len(plain(line)) <= width:
         return line
     kept: Line = []
-    for text, ink in line if width > 0 else ():
-        if (size := cell_len(text)) >= width:
-            return [*kept, (set_cell_size(text, width - 1) + "…", ink)]
-        kept.append((text, ink))
+    for text, style in line:
+        size = cell_len(text)
+        if size >= width:
+            return [*kept, (set_cell_size(text, width - 1) + "…", style)]
+        kept.append((text, style))
         width -= size
     return kept
 
@@ -44,50 +52,64 @@ def clipped(line: Line, width: int) -> Line:
 def fitted(line: Line, width: int, right: bool = False) -> Line:
     """Exactly `width` cells."""
     line = clipped(line, width)
-    if not (room := max(width - cell_len(plain(line)), 0)):
+    room = width - cell_len(plain(line))
+    if room <= 0:
         return line
-    padding: Span = (" " * room, "text")
-    return [padding, *line] if right else [*line, padding]
+    return [blank(room), *line] if right else [*line, blank(room)]
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
     """One line at each end. The left one gives way."""
-    return [*fitted(left, width - length(right) - 1), (" ", "text"), *right]
+    return [*fitted(left, width - length(right) - 1), blank(1), *right]
 
 
 def joined(parts: Iterable[Line], separator: str = " · ") -> Line:
+    """The parts that are not empty."""
     line: Line = []
     for part in filter(None, parts):
         line += [(separator, "dim"), *part] if line else part
     return line
 
 
-def rule(label: Line, width: int, ink: TextStyle = "faint", stroke: str = "─") -> Line:
-    line = clipped([(f"{stroke * 2} ", ink), *label], width)
+def as_many_as_fit(parts: Iterable[Line], width: int, separator: str = " · ") -> Line:
+    """The parts in order, up to the first that would not fit whole."""
+    line: Line = []
+    for part in parts:
+        longer = joined((line, part), separator)
+        if line and length(longer) > width:
+            break
+        line = longer
+    return line
+
+
+def rule(label: Line, width: int, style: TextStyle = "faint", stroke: str = "─") -> Line:
+    """A horizontal line with a label near its start."""
+    line = clipped([(f"{stroke * 2} ", style), *label], width)
     rest = width - length(line) - 1
-    return [*line, (f" {stroke * rest}", ink)] if rest > 0 else line
+    return [*line, (f" {stroke * rest}", style)] if rest > 0 else line
 
 
 def wrapped(line: Line, width: int, lead: Span = ("", "text")) -> list[Line]:
-    """A paragraph that hangs from its `lead`."""
+    """A paragraph whose first line opens with `lead`, and whose other lines are indented as far."""
     indent = cell_len(lead[0])
-    blank: Span = " " * indent, "text"
-    text = Text.assemble(*((visible(text), ink) for text, ink in line))
-    return [
-        [blank if number else lead, *((part.plain[start:end], cast(TextStyle, ink)) for start, end, ink in part.spans)]
-        for number, part in enumerate(text.wrap(_CONSOLE, max(width - indent, 2)))
-    ]
+    text = Text.assemble(*((visible(text), style) for text, style in line))
+    lines: list[Line] = []
+    for part in text.wrap(_CONSOLE, max(width - indent, 2)):
+        spans = [(part.plain[start:end], cast(TextStyle, style)) for start, end, style in part.spans]
+        lines.append([blank(indent) if lines else lead, *spans])
+    return lines
 
 
 def strip(line: Line, width: int, styles: Mapping[TextStyle, Style]) -> Strip:
-    # Textual's cost follows the number of segments, so blanks and runs of one ink are merged.
+    # Textual's cost follows the number of segments, so blanks and runs of one style are merged.
     runs: Line = []
-    for text, ink in fitted(line, width):
-        if runs and (runs[-1][1] == ink or (ink == "text" and text.isspace() and runs[-1][1] not in _SHADED)):
+    for text, style in fitted(line, width):
+        if runs and _continues(runs[-1][1], text, style):
             runs[-1] = runs[-1][0] + text, runs[-1][1]
         else:
-            runs.append((text, ink))
-    return Strip([Segment(text, styles[ink]) for text, ink in runs], width)
+            runs.append((text, style))
+    return Strip([Segment(text, styles[style]) for text, style in runs], width)
 
 
-_SHADED = ("removed", "added")
+def _continues(before: TextStyle, text: str, style: TextStyle) -> bool:
+    return style == before or (style == "text" and text.isspace() and before not in _SHADED)

@@ -1,19 +1,24 @@
 """A widget of a few lines that takes no focus."""
 
+from collections.abc import Sequence
+
 from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
 from inspector.tui.kit.spans import Line, length, strip
-from inspector.tui.kit.themes import Background, inks
+from inspector.tui.kit.themes import Background, styles_of
+
+_TICK_SECONDS = 0.5
 
 
 class StaticLines(Widget):
-    """Its height comes from the stylesheet, so that new content never moves the panes around it."""
+    """Draws what `lines` gives. Its height comes from the stylesheet, so that new content moves no other pane."""
 
     ALLOW_SELECT = False
-    paper: Background = "plain"
+    shade: Background = "plain"
+    _drawn: Sequence[Line] = ()
 
     def lines(self, width: int) -> list[Line]:
         raise NotImplementedError
@@ -23,15 +28,30 @@ class StaticLines(Widget):
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        return strip(self._drawn[y] if y < len(self._drawn) else [], self.size.width, inks(self.app.theme, self.paper))
+        line = self._drawn[y] if y < len(self._drawn) else []
+        return strip(line, self.size.width, styles_of(self.app.theme, self.shade))
 
 
-class KeyedDrawing(StaticLines):
-    """Its keys are in the accent ink. A click on one, or on the words after it, presses it."""
+class LiveLines(StaticLines):
+    """Lines that depend on the clock. They are repainted only when they have changed, so an idle screen stays idle."""
+
+    _latest: Sequence[Line] = ()
+
+    def on_mount(self) -> None:
+        self.set_interval(_TICK_SECONDS, self.redraw)
+
+    def redraw(self) -> None:
+        if self.is_attached and self.screen.is_current and (lines := self.lines(self.size.width)) != self._latest:
+            self._latest = lines
+            self.refresh()
+
+
+class ClickableKeys(StaticLines):
+    """Lines whose keys are in the accent style. A click on one, or on the words after it, presses it."""
 
     def on_click(self, event: events.Click) -> None:
         x, y = event.get_content_offset_capture(self)
         line = self._drawn[y] if 0 <= y < len(self._drawn) else []
-        keys = [text for index, (text, ink) in enumerate(line) if ink == "accent" and length(line[:index]) <= x]
+        keys = [text for index, (text, style) in enumerate(line) if style == "accent" and length(line[:index]) <= x]
         if keys and x < length(line):
             self.app.simulate_key(keys[-1])

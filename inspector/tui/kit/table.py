@@ -8,6 +8,8 @@ from inspector.tui.kit.spans import Line, fitted
 
 
 class Column(NamedTuple):
+    """One column, with the rules by which it grows and is dropped."""
+
     title: str
     width: int
     right: bool = False
@@ -20,12 +22,15 @@ class Column(NamedTuple):
 
 
 class Table:
+    """The columns that fit in one width."""
+
     def __init__(self, columns: tuple[Column, ...], width: int) -> None:
         kept = [column for column in columns if column.least_width <= width]
         while _needed(kept) > width and (sparest := max(kept, key=lambda column: column.spare)).spare:
             kept.remove(sparest)
         room = width - _needed(kept)
-        self._gap = " " * (1 + (room >= 3 * len(kept)))
+        is_roomy = room >= 3 * len(kept)
+        self._gap = "  " if is_roomy else " "
         room -= (len(self._gap) - 1) * (len(kept) - 1)
         self._columns: dict[str, Column] = {}
         for column in kept:

@@ -1,4 +1,4 @@
-"""The two themes, and the inks in which everything is drawn."""
+"""The two themes, and the named styles in which everything is drawn."""
 
 from functools import cache
 from typing import Literal
@@ -6,65 +6,66 @@ from typing import Literal
 from rich.style import Style
 from textual.theme import Theme
 
-TextStyle = Literal["text", "strong", "dim", "faint", "accent", "good", "warn", "bad", "alarm", "removed", "added"]
+ShadedStyle = Literal["removed", "added", "badge", "read_block", "lost_block", "new_block"]
+TextStyle = Literal["text", "strong", "dim", "faint", "accent", "good", "warn", "bad", "alarm", ShadedStyle]
 Background = Literal["plain", "cursor", "resting", "marked"]
 
-
-def _theme(name: str, text: str, paper: str, accent: str, good: str, warn: str, bad: str, **shades: str) -> Theme:
-    return Theme(
-        name,
-        primary=accent,
-        accent=accent,
-        success=good,
-        warning=warn,
-        error=bad,
-        foreground=text,
-        background=paper,
-        surface=shades["resting"],
-        panel=shades["resting"],
-        dark=name == "dark",
-        variables=shades,
-    )
-
-
 THEMES = {
-    "dark": _theme(
+    "dark": Theme(
         "dark",
-        text="#d3d9e3",
-        paper="#12151c",
+        dark=True,
+        foreground="#d3d9e3",
+        background="#12151c",
+        surface="#1c212c",
+        panel="#1c212c",
+        primary="#7db0f5",
         accent="#7db0f5",
-        good="#66c29a",
-        warn="#e3b665",
-        bad="#f2797f",
-        dim="#8791a3",
-        faint="#3d4556",
-        cursor="#25324a",
-        resting="#1c212c",
-        marked="#3a3320",
-        removed="#4a2229",
-        added="#193d2e",
+        success="#66c29a",
+        warning="#e3b665",
+        error="#f2797f",
+        variables={
+            "dim": "#8791a3",
+            "faint": "#3d4556",
+            "cursor": "#25324a",
+            "resting": "#1c212c",
+            "marked": "#3a3320",
+            "removed": "#4a2229",
+            "added": "#193d2e",
+            "read_block": "#23573f",
+            "lost_block": "#6e2d36",
+            "new_block": "#333b4b",
+        },
     ),
-    "light": _theme(
+    "light": Theme(
         "light",
-        text="#252b36",
-        paper="#fbfaf7",
+        dark=False,
+        foreground="#252b36",
+        background="#fbfaf7",
+        surface="#efeee9",
+        panel="#efeee9",
+        primary="#1d5fc2",
         accent="#1d5fc2",
-        good="#1a7a52",
-        warn="#935f00",
-        bad="#c22f3d",
-        dim="#636c7c",
-        faint="#c2c6cd",
-        cursor="#dce8fa",
-        resting="#efeee9",
-        marked="#f7ebc6",
-        removed="#fbdcdd",
-        added="#d2f0dd",
+        success="#1a7a52",
+        warning="#935f00",
+        error="#c22f3d",
+        variables={
+            "dim": "#636c7c",
+            "faint": "#c2c6cd",
+            "cursor": "#dce8fa",
+            "resting": "#efeee9",
+            "marked": "#f7ebc6",
+            "removed": "#fbdcdd",
+            "added": "#d2f0dd",
+            "read_block": "#b4e2c6",
+            "lost_block": "#f6bfc2",
+            "new_block": "#dcdee3",
+        },
     ),
 }
 
 
 @cache
-def inks(theme_name: str, paper: Background = "plain") -> dict[TextStyle, Style]:
+def styles_of(theme_name: str, background: Background = "plain") -> dict[TextStyle, Style]:
     theme = THEMES[theme_name]
     shades = theme.variables
     styles: dict[TextStyle, Style] = {
@@ -79,6 +80,10 @@ def inks(theme_name: str, paper: Background = "plain") -> dict[TextStyle, Style]
         "alarm": Style(color=theme.error, bold=True),
         "removed": Style(color=theme.error, bgcolor=shades["removed"]),
         "added": Style(color=theme.success, bgcolor=shades["added"], bold=True),
+        "badge": Style(color=theme.background, bgcolor=theme.warning, bold=True),
+        "read_block": Style(color=theme.foreground, bgcolor=shades["read_block"]),
+        "lost_block": Style(color=theme.foreground, bgcolor=shades["lost_block"]),
+        "new_block": Style(color=theme.foreground, bgcolor=shades["new_block"]),
     }
-    ground = Style(bgcolor=shades.get(paper, theme.background))
-    return {ink: ground + style for ink, style in styles.items()}
+    base = Style(bgcolor=shades.get(background, theme.background))
+    return {name: base + style for name, style in styles.items()}

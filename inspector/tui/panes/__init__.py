@@ -1,39 +1,56 @@
-"""Widgets that draw the tracker's values. They compute none."""
+"""Widgets that draw the tracker's values, for several screens. They compute none."""
 
 from inspector.tui.panes.chain import ChainPane, DiffAsked
-from inspector.tui.panes.chart import hit_chart
-from inspector.tui.panes.conversations import ConversationsPane
+from inspector.tui.panes.chart import AXIS_WIDTH, ChartGrid, Columns, size_and_cost_chart
 from inspector.tui.panes.details import Details
-from inspector.tui.panes.header import Header, health
-from inspector.tui.panes.labels import diagnosis_of, home_relative, local_time, price_of, project_of, short, title_of
+from inspector.tui.panes.health import cost_of, health, lost_of, time_left
+from inspector.tui.panes.labels import (
+    diagnosis_of,
+    ends_of,
+    home_relative,
+    local_time,
+    name_of,
+    preview_of,
+    short,
+    style_of,
+)
+from inspector.tui.panes.opened_log import OpenedLog, OpenedSession
+from inspector.tui.panes.picture import ENTRY_SIGNS, picture_lines
 from inspector.tui.panes.requests import BAR, RequestsPane, bar
-from inspector.tui.panes.sentence import Sentence, explained, quotes_provider
-from inspector.tui.panes.timeline import OpenedLog, Timeline, next_stop
-from inspector.tui.panes.welcome import Welcome
+from inspector.tui.panes.sentence import Sentence, explained, notes_on, quotes_provider
+from inspector.tui.panes.timeline import Timeline, next_stop
 
 __all__ = [
+    "AXIS_WIDTH",
     "BAR",
+    "ENTRY_SIGNS",
     "ChainPane",
-    "ConversationsPane",
+    "ChartGrid",
+    "Columns",
     "Details",
     "DiffAsked",
-    "Header",
     "OpenedLog",
+    "OpenedSession",
     "RequestsPane",
     "Sentence",
     "Timeline",
-    "Welcome",
     "bar",
+    "cost_of",
     "diagnosis_of",
+    "ends_of",
     "explained",
     "health",
-    "hit_chart",
     "home_relative",
     "local_time",
+    "lost_of",
+    "name_of",
     "next_stop",
-    "price_of",
-    "project_of",
+    "notes_on",
+    "picture_lines",
+    "preview_of",
     "quotes_provider",
     "short",
-    "title_of",
+    "size_and_cost_chart",
+    "style_of",
+    "time_left",
 ]

@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from textual.content import Content
 from textual.message import Message
 
-from inspector.tracker.prompt import Segment
-from inspector.tracker.reports import ChainRow, chain_rows, folded
+from inspector.tracker.prompt import Node, Segment
 from inspector.tracker.text import tokens
 from inspector.tracker.verdicts import Verdict
+from inspector.tracker.views import ChainRow, folded
 from inspector.tui.kit import Background, Column, Line, RowList, Span, TextStyle, fitted, length, rule, table
 from inspector.tui.panes.labels import key_of, name_of, preview_of
 
@@ -25,11 +24,12 @@ _SIGNS: dict[str, Span] = {
 }
 _REKEYED = ChainRow("rekeyed", label="same content, new key ↓  ")
 SHORTEST_PREVIEW = 8
+_ROWS_ABOVE = 3
 
 
 @dataclass
 class DiffAsked(Message):
-    """Answer it with a `DiffScreen`."""
+    """The user wants to see these two forms of a segment."""
 
     title: str
     was: Segment | None
@@ -37,7 +37,7 @@ class DiffAsked(Message):
 
 
 class ChainPane(RowList):
-    caption = Content("Chain")
+    """A request's segments, with long runs folded as far as the pane's height needs."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,27 +45,42 @@ class ChainPane(RowList):
         self.rows: list[ChainRow] = []
         self._unfolded: list[ChainRow] = []
         self._opened: set[int] = set()
+        self._is_unfolded = False
         self._mark: tuple[int, int] | None = None
         self._wanted: int | None = None
 
-    def show(self, verdict: Verdict | None, segment: int | None = None) -> None:
+    def show(self, verdict: Verdict | None, rows: list[ChainRow], segment: int | None = None) -> None:
         """Open at the divergence, at the tail after an append, or at the segment with this index."""
-        self.verdict, self._opened, self._mark, self._wanted = verdict, set(), None, segment
-        self._unfolded = chain_rows(verdict) if verdict else []
-        self.rows = _noted(folded(self._unfolded))
-        self.arrive()
+        self.verdict = verdict
+        self._unfolded = rows
+        self._opened = set()
+        self._is_unfolded = False
+        self._mark = None
+        self._wanted = segment
+        self.reveal()
 
-    def arrive(self) -> None:
+    def reveal(self) -> None:
+        self._fold()
         lines = {row.kind: index for index, row in enumerate(self.rows) if row.kind in ("boundary", "divergence")}
+        target = lines.get("divergence")
         if self._wanted is not None:
             target = next((i for i, row in enumerate(self.rows) if row.now and row.now.depth > self._wanted), None)
-        else:
-            target = lines.get("divergence", lines.get("boundary") if self.verdict and self.verdict.is_break else None)
+        elif target is None and self.verdict and self.verdict.is_break:
+            target = lines.get("boundary")
         self.place(self.count if target is None else target)
-        # Both lines show if they fit, with the cursor.
-        first = min(lines.values(), default=self.cursor)
-        top = self.cursor - max(self.page // 3, min(3, self.page - 1))
-        self.scroll_rows(min(first - 1, top) if self.cursor - first + 2 < self.page else top)
+        top = self.cursor - max(self.page_height // 3, min(_ROWS_ABOVE, self.page_height - 1))
+        first_line = min(lines.values(), default=self.cursor)
+        if self.cursor - first_line + 2 < self.page_height:
+            # Both lines show, with the cursor.
+            top = min(first_line - 1, top)
+        self.scroll_rows(top)
+
+    def _fold(self) -> None:
+        rows = self._unfolded
+        if not self._is_unfolded:
+            # One row is kept free for the note on new keys.
+            rows = folded(rows, self._opened, 0 if self._opened else self.page_height - 1)
+        self.rows = _with_rekeyed_note(rows)
 
     @property
     def segment_index(self) -> int | None:
@@ -89,9 +104,13 @@ class ChainPane(RowList):
 
     def unfold(self) -> None:
         here = self.rows[self.cursor] if self.rows else None
-        self.rows = _noted(self._unfolded)
+        self._is_unfolded = True
+        self._fold()
         if here is not None:
-            self.place(next(i for i, row in enumerate(self.rows) if row.now is here.now and row.was is here.was))
+            self.place(self._row_of(here.now, here.was))
+
+    def _row_of(self, now: Node | None, was: Node | None) -> int:
+        return next(index for index, row in enumerate(self.rows) if row.now is now and row.was is was)
 
     def _span(self, index: int) -> tuple[int, int] | None:
         if index >= self.count or (row := self.rows[index]).now is None:
@@ -105,11 +124,11 @@ class ChainPane(RowList):
     def selectable(self, index: int) -> bool:
         return bool(self.rows[index].now or self.rows[index].was)
 
-    def paper(self, index: int) -> Background:
+    def row_background(self, index: int) -> Background:
         span, selection = self._span(index), self._mark and self.selection
         if index != self.cursor and span and selection and selection[0] <= span[0] <= selection[1]:
             return "marked"
-        return super().paper(index)
+        return super().row_background(index)
 
     def searchable(self, index: int) -> str:
         row = self.rows[index]
@@ -122,8 +141,8 @@ class ChainPane(RowList):
             return
         if row.folded:
             self._opened.add(row.fold)
-            self.rows = _noted(folded(self._unfolded, self._opened))
-            self.move(self.cursor)
+            self._fold()
+            self.move(self._row_of(row.now, row.was))
         else:
             title = f"{node.place}  {name_of(node.segment)}"
             was, now = (each.segment if each else None for each in (row.was, row.now))
@@ -137,7 +156,7 @@ class ChainPane(RowList):
         """Its label, on its own row or, with an arrow, on the edge beyond which it has scrolled."""
         if self.rows[index].kind == "boundary":
             return self.rows[index].label
-        last = self.top + self.page - 1
+        last = self.top + self.page_height - 1
         if index not in (self.top, last) or index == self.cursor or self.rows[index].kind == "divergence":
             return None
         beyond, arrow = (self.rows[:index], "↑") if index == self.top else (self.rows[index + 1 :], "↓")
@@ -159,8 +178,8 @@ class ChainPane(RowList):
         )
 
 
-def _noted(rows: list[ChainRow]) -> list[ChainRow]:
-    """With the lesson of a chain above the first row that shows it."""
+def _with_rekeyed_note(rows: list[ChainRow]) -> list[ChainRow]:
+    """The note goes above the first row that has the same content under a new key."""
     first = next((index for index, row in enumerate(rows) if row.kind == "rekeyed"), None)
     return rows if first is None else [*rows[:first], _REKEYED, *rows[first:]]
 
@@ -172,18 +191,27 @@ def _label(row: ChainRow, digits: int, width: int) -> Line:
     if node is None:
         label = row.label if digits + 3 + len(row.label) <= width else "not logged"
         return [*line, (f"{'?':>{digits}} {label}", "dim")]
-    ink: TextStyle = sign[1] if sign[1] != "dim" else "text"
+    style: TextStyle = "text" if sign[1] == "dim" else sign[1]
     if row.folded:
-        line += [(f"{'▸':>{digits}} ", "accent"), (row.label, ink)]
+        line += [(f"{'▸':>{digits}} ", "accent"), (row.label, style)]
     else:
-        line += [(f"{node.position:>{digits}} ", "dim"), (name_of(node.segment), ink)]
+        line += [(f"{_number(node):>{digits}} ", "dim"), (name_of(node.segment), style)]
     preview = "" if row.folded or node.segment.part == "tools" else preview_of(node.segment)
     room = width - length(line) - 2
     return [*line, (f"  {preview}", "dim")] if preview and room >= SHORTEST_PREVIEW else line
 
 
+def _number(node: Node) -> str:
+    """A message's index, on its first block. Tools and system blocks go by their names."""
+    opens_message = node.parent.segment.part != "messages" or node.parent.position != node.position
+    return str(node.position) if node.segment.part == "messages" and opens_message else ""
+
+
 def _keys(row: ChainRow) -> Line:
-    same = row.kind == "kept"
-    relation: Span = (" = ", "good") if same else (" ≠ ", "warn") if row.was and row.now else ("   ", "text")
+    is_same = row.kind == "kept"
+    relation: Span = ("   ", "text")
+    if row.was and row.now:
+        relation = (" = ", "good") if is_same else (" ≠ ", "warn")
     before: Span = (f"  {key_of(row.was):8}", "bad" if row.kind == "deleted" else "dim")
-    return [before, relation, (f"{key_of(row.now):8}", "dim" if same else "text"), (" ◆" * row.marked, "accent")]
+    now: Span = (f"{key_of(row.now):8}", "dim" if is_same else "text")
+    return [before, relation, now, (" ◆" if row.marked else "", "accent")]

@@ -1,14 +1,17 @@
 """Short labels that several panes share."""
 
 import time
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from inspector.tracker.prompt import PREVIEW_BYTES, Diagnosis, Node, Segment
-from inspector.tracker.reports import Finding, Summary, Totals
-from inspector.tracker.text import duration, money, percent, tokens
+from inspector.tracker.text import Loss, tokens
 from inspector.tracker.verdicts import Verdict
-from inspector.tui.kit import Span
-from inspector.watch import Listing
+from inspector.tracker.views import Severity, severity_of
+from inspector.tui.kit import Span, TextStyle
+
+_SEVERITY_STYLES: dict[Severity, TextStyle] = {"slight": "text", "notable": "warn", "costly": "alarm"}
+# These say who sent them already.
+_ROLELESS_KINDS = ("tool_use", "tool_result", "thinking")
 
 
 def short(digest: bytes) -> str:
@@ -37,20 +40,6 @@ def ends_of(name: str, width: int) -> str:
     return name if len(name) <= width else f"{name[:head]}…{name[len(name) + head + 1 - width :]}"
 
 
-def title_of(listing: Listing) -> str:
-    return " ".join(listing.title[:200].split()) or PurePath(listing.path).name
-
-
-def project_of(summary: Summary) -> str:
-    return PurePath(summary.project).name
-
-
-def hit_rate_of(totals: Totals) -> str:
-    """With a `~` where any of it is predicted."""
-    rate = percent(totals.hit_rate)
-    return f"~{rate}" if totals.estimated else rate
-
-
 def name_of(segment: Segment) -> str:
     if segment.kind == "attachment":
         return "attachment"
@@ -60,8 +49,9 @@ def name_of(segment: Segment) -> str:
         return "system"
     if segment.kind == "unlogged":
         return "not logged"
-    role = "" if segment.kind in ("tool_use", "tool_result", "thinking") else segment.role
-    return " ".join(filter(None, (role, segment.kind * (segment.kind != "text"), segment.name)))
+    role = "" if segment.kind in _ROLELESS_KINDS else segment.role
+    kind = "" if segment.kind == "text" else segment.kind
+    return " ".join(filter(None, (role, kind, segment.name)))
 
 
 def preview_of(segment: Segment) -> str:
@@ -69,32 +59,30 @@ def preview_of(segment: Segment) -> str:
     if segment.kind == "attachment":
         return segment.name.replace("_", " ")
     preview = segment.preview
-    return preview + "…" * (len(segment.opening) == PREVIEW_BYTES and not preview.endswith((".", "?", "!", "…")))
+    if len(segment.opening) == PREVIEW_BYTES and not preview.endswith((".", "?", "!", "…")):
+        return f"{preview}…"
+    return preview
 
 
 def diagnosis_of(diagnosis: Diagnosis) -> str:
-    return diagnosis.reason + (f", {tokens(diagnosis.tokens)} tokens missed" if diagnosis.tokens else "")
+    return f"{diagnosis.reason}, {tokens(diagnosis.tokens)} tokens missed" if diagnosis.tokens else diagnosis.reason
 
 
-def price_of(loss: Verdict | Finding | Totals) -> str:
-    """In money, else in a local server's seconds, else in tokens."""
-    if isinstance(loss, Totals):
-        exact = not loss.lost_estimated
-    else:
-        exact = loss.exact if isinstance(loss, Finding) else loss.lost_exactly
-    if loss.lost_usd:
-        return money(loss.lost_usd, exact)
-    if loss.lost_seconds:
-        return duration(loss.lost_seconds, exact)
-    return tokens(loss.lost_tokens, exact)
+def style_of(loss: Loss) -> TextStyle:
+    """The more that was lost, the louder it is drawn."""
+    return _SEVERITY_STYLES[severity_of(loss)]
 
 
-def sign_of(verdict: Verdict) -> Span:
+def sign_of(verdict: Verdict, has_paid_back: bool = False) -> Span:
     """A request's state, in a shape as well as a colour."""
     if verdict.request.failed:
         return "!", "warn"
     if verdict.request.pending:
         return "…", "dim"
+    if has_paid_back:
+        return "✓", "good"
     if verdict.is_break:
-        return "✕", "alarm"
-    return ("Δ", "warn") if verdict.is_edit else (" ", "dim")
+        return ("≈", "dim") if verdict.cause == "provider" else ("✕", style_of(verdict))
+    if verdict.is_edit:
+        return "Δ", "text"
+    return ("▲", "accent") if verdict.growth else (" ", "dim")

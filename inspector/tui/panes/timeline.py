@@ -1,12 +1,14 @@
-"""The verdicts of the opened log, arranged for the Requests pane."""
+"""One conversation's verdicts, arranged for the Requests pane."""
 
 from bisect import bisect_left, insort
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from inspector.tracker.cache import CacheResult
 from inspector.tracker.prompt import Segment
 from inspector.tracker.reports import weight
-from inspector.tracker.verdicts import Tracker, Verdict
+from inspector.tracker.simulation import Ledger
+from inspector.tracker.verdicts import Verdict
+from inspector.tracker.views import EARLIER_REQUESTS
 
 
 def next_stop(stops: Sequence[int], row: int, direction: int) -> int | None:
@@ -18,7 +20,8 @@ def next_stop(stops: Sequence[int], row: int, direction: int) -> int | None:
 class Timeline:
     """One conversation's requests, with each of the user's prompts before the request that first carried it."""
 
-    def __init__(self, verdicts: Iterable[Verdict] = ()) -> None:
+    def __init__(self, verdicts: Iterable[Verdict] = (), ledger: Ledger | None = None) -> None:
+        """Whoever gives the `ledger` keeps it up."""
         self.rows: list[Verdict | Segment] = []
         self.row_of: dict[int, int] = {}
         self.breaks: list[int] = []
@@ -27,6 +30,7 @@ class Timeline:
         self.largest_prompt = 1
         self.answered: Verdict | None = None
         """The latest request that wrote to the cache."""
+        self.ledger = ledger or Ledger()
         for verdict in verdicts:
             self.add(verdict)
 
@@ -41,10 +45,9 @@ class Timeline:
             self.rows[row] = verdict
             for listed in (self.breaks, self.stops):
                 del listed[bisect_left(listed, row) : bisect_left(listed, row + 1)]
-        # What a request with no answer lost is a prediction, which the totals leave out too.
-        if is_break := verdict.is_break and verdict.request.answered:
+        if verdict.counts_as_break:
             insort(self.breaks, row)
-        if is_break or verdict.is_edit:
+        if verdict.counts_as_break or verdict.is_edit:
             insort(self.stops, row)
         self.largest_prompt = max(self.largest_prompt, verdict.served.prompt)
         if verdict.request.answered:
@@ -60,23 +63,21 @@ class Timeline:
         found = self.rows[row] if row < len(self.rows) else None
         return found if isinstance(found, Verdict) else None
 
+    def verdicts(self, start: int = 0, end: int | None = None) -> list[Verdict]:
+        """Those in these rows."""
+        return [row for row in self.rows[start:end] if isinstance(row, Verdict)]
+
+    def earlier(self, row: int) -> list[CacheResult]:
+        """As many answered requests before this row as the Cache pane draws."""
+        recent = self.verdicts(max(row - 2 * EARLIER_REQUESTS, 0), row)
+        return [verdict.served for verdict in recent if verdict.request.answered]
+
+    def has_paid_back(self, verdict: Verdict) -> bool:
+        entry = self.ledger.entry(verdict)
+        return entry is not None and entry.paid_back
+
     def worst(self) -> int | None:
-        breaks = filter(None, map(self.verdict, self.breaks))
-        return self.row_of[max(breaks, key=weight).number] if self.breaks else None
-
-
-class OpenedLog:
-    def __init__(self, tracker: Tracker) -> None:
-        self.tracker = tracker
-        self.timelines: defaultdict[str, Timeline] = defaultdict(Timeline)
-        self.verdicts: list[Verdict] = []
-
-    def add(self, verdicts: Iterable[Verdict]) -> None:
-        for verdict in verdicts:
-            self.verdicts.append(verdict)
-            self.timelines[verdict.conversation].add(verdict)
-
-    def up_to(self, last: Verdict) -> list[Verdict]:
-        """In the order in which they took effect. Earlier ones that were only pending are left out."""
-        earlier = self.verdicts[: self.verdicts.index(last)]
-        return [*(verdict for verdict in earlier if not verdict.request.pending), last]
+        """The row of the costliest break, leaving out edits that have paid back while there is another."""
+        breaks = list(filter(None, map(self.verdict, self.breaks)))
+        worst = max(breaks, key=lambda verdict: (not self.has_paid_back(verdict), weight(verdict)), default=None)
+        return None if worst is None else self.row_of[worst.number]

@@ -1,32 +1,31 @@
 """The Tools pane: how stable each tool, and the system prompt, has been."""
 
-from textual.content import Content
-
 from inspector.tracker.edits import STRIP_LENGTH, ChangeRecord
-from inspector.tracker.text import counted, tokens
-from inspector.tracker.verdicts import Verdict, agent_of
-from inspector.tui.kit import Column, Line, RowList, joined, length, rule, table, wrapped
+from inspector.tracker.text import tokens
+from inspector.tracker.verdicts import Verdict, tool_advice
+from inspector.tui.kit import Column, Line, RowList, TextStyle, joined, length, rule, table, wrapped
 from inspector.tui.panes.chain import DiffAsked
 from inspector.tui.panes.labels import short
 
-LONGEST_NAME = 40
+_SHORTEST_NAME = 9
+_LONGEST_NAME = 40
+_SHORTEST_STRIP = 6
+_FINGERPRINT_DIGITS = 8
 
 
 def _columns(name_width: int, changed_width: int) -> tuple[Column, ...]:
     return (
-        Column("tool", 9, stretch=max(min(name_width, LONGEST_NAME) - 9, 0)),
+        Column("tool", _SHORTEST_NAME, stretch=max(min(name_width, _LONGEST_NAME) - _SHORTEST_NAME, 0)),
         Column("digest", 8, spare=1),
         Column("size", 6, right=True, spare=2),
         Column("changed", max(changed_width, 8)),
         Column("state", 8),
-        Column("recent", 6, stretch=STRIP_LENGTH - 6),
+        Column("recent", _SHORTEST_STRIP, stretch=STRIP_LENGTH - _SHORTEST_STRIP),
     )
 
 
 class ToolsPane(RowList):
-    """The system prompt, the stable tools, the stable-first line, and the rest."""
-
-    caption = Content("Tools")
+    """The system prompt, the stable tools, the stable-first line, and the rest. Without tools it is one line."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -37,78 +36,38 @@ class ToolsPane(RowList):
     def show(self, verdict: Verdict | None) -> None:
         self.verdict = verdict
         self.can_focus = verdict is None or bool(verdict.tools.tools)
-        self.arrive()
+        self.reveal()
 
-    def arrive(self) -> None:
+    def reveal(self) -> None:
         self._rows = self._layout(self.verdict, self.line_width) if self.verdict else []
-        tracks = {index: row for index, row in enumerate(self._rows) if isinstance(row, ChangeRecord)}
-        longest = max((len(self._label(track)) for track in tracks.values()), default=0)
-        self._columns = _columns(longest, max((length(self._changed(track)) for track in tracks.values()), default=0))
-        unstable = next((index for index, track in tracks.items() if not self._is_stable(track)), 0)
-        self.top = unstable - self.page // 3
-        self.place(unstable)
+        records = {index: row for index, row in enumerate(self._rows) if isinstance(row, ChangeRecord)}
+        name_width = max((len(self._label(record)) for record in records.values()), default=0)
+        changed_width = max((length(self._changed(record)) for record in records.values()), default=0)
+        self._columns = _columns(name_width, changed_width)
+        first_unstable = next((index for index, record in records.items() if not self._is_stable(record)), 0)
+        self.top = first_unstable - self.page_height // 3
+        self.place(first_unstable)
 
-    def _layout(self, verdict: Verdict, width: int) -> list[ChangeRecord | Line]:
-        report = verdict.tools
-        if not report.tools:
-            return [self._in_a_line(verdict)]
-        by_name = {tool.name: tool for tool in report.tools}
-        names, stable = report.stable_first()
-        tracks, unstable = [by_name[name] for name in names], names[stable:]
-        above, below = tracks[:stable], tracks[stable:]
-        if (system := verdict.system) is not None and system.size:
-            above, below = ([system, *above], below) if self._is_stable(system) else (above, [*below, system])
-        can_reorder = not agent_of(verdict.request)
-        line = rule([("nothing is stable" if below else "all stable", "dim")], width)
-        if above and below:
-            marker = can_reorder and stable and verdict.served.route.rules.kind == "marker"
-            line = rule([("stable up to here" + ": marker goes here" * bool(marker), "accent")], width, "accent")
-        rows: list[ChangeRecord | Line] = [*above, line, *below]
-        notes = [f"The name {name} is sent more than once." for name in report.duplicates]
-        if behind := report.stable_behind:
-            ahead = f"{unstable[0]} is sent ahead of {counted(behind, 'stable tool')}"
-            notes.append(f"{ahead}. Send it after them." if can_reorder else f"{ahead}.")
-        if verdict.request.head.system is None:
-            notes.append("The system prompt is not logged: `inspector record` shows it.")
-        return rows + [line for note in notes for line in wrapped([(note, "dim")], width)]
-
-    def _in_a_line(self, verdict: Verdict) -> Line:
-        head, system = verdict.request.head, verdict.system
-        parts: list[Line] = [[("none sent", "dim")]]
-        if head.tools is None:
-            parts = [[("not logged: ", "dim"), ("inspector record", "text"), (" shows them", "dim")]]
-        if system is not None and system.size:
-            parts.append([("system prompt ", "dim"), *self._state(system), (f" {short(system.digest)}", "dim")])
-        return [("Tools  ", "strong"), *joined(parts)]
-
-    def _is_stable(self, track: ChangeRecord) -> bool:
-        return self.verdict is None or track.is_stable(self.verdict.tools.request, self.verdict.tools.window)
-
-    def _state(self, track: ChangeRecord) -> Line:
-        return [("stable", "good")] if self._is_stable(track) else [("unstable", "warn")]
-
-    def _changed(self, track: ChangeRecord) -> Line:
-        """How often, and how many requests ago."""
-        if self.verdict is None or (ago := self.verdict.tools.requests_since_change(track)) is None:
-            return [("never", "dim")]
-        return [(f"{track.changes}× ", "warn"), (f"{ago} ago" if ago else "now", "text")]
-
-    def _label(self, track: ChangeRecord) -> str:
-        return "(system)" if self.verdict and track is self.verdict.system else track.name
+    @property
+    def fingerprint(self) -> str:
+        """Of the tools and the system prompt together, with how many forms they have had."""
+        if self.verdict is None or self.verdict.fingerprint is None:
+            return ""
+        return f"{self.verdict.fingerprint[:_FINGERPRINT_DIGITS]} v{self.verdict.head_version}"
 
     @property
     def unstable(self) -> int:
         return sum(isinstance(row, ChangeRecord) and not self._is_stable(row) for row in self._rows)
 
     @property
-    def track(self) -> ChangeRecord | None:
+    def record(self) -> ChangeRecord | None:
         """The one under the cursor."""
         row = self._rows[self.cursor] if self._rows else None
         return row if isinstance(row, ChangeRecord) else None
 
     @property
     def heading_height(self) -> int:
-        return self.can_focus
+        return 1 if self.can_focus else 0
 
     @property
     def count(self) -> int:
@@ -118,25 +77,60 @@ class ToolsPane(RowList):
         return isinstance(self._rows[index], ChangeRecord)
 
     def action_choose(self) -> None:
-        if (track := self.track) is not None:
-            self.post_message(DiffAsked(track.name, track.was or track.now, track.now))
+        if (record := self.record) is not None:
+            self.post_message(DiffAsked(record.name, record.was or record.now, record.now))
 
     def heading(self, width: int) -> list[Line]:
         return [table(self._columns, width).heading()]
 
     def draw(self, index: int, width: int) -> Line:
-        track = self._rows[index]
-        if not isinstance(track, ChangeRecord):
-            return track
+        record = self._rows[index]
+        if not isinstance(record, ChangeRecord):
+            return record
         assert self.verdict is not None
-        columns, request = table(self._columns, width), self.verdict.tools.request
-        recent = track.strip(request, columns.width("recent"))
+        columns = table(self._columns, width)
+        recent = record.strip(self.verdict.tools.request, columns.width("recent"))
         cells: dict[str, Line] = {
-            "tool": [(self._label(track), "text" if self._is_stable(track) else "strong")],
-            "digest": [(short(track.digest), "dim")],
-            "size": [(f"{tokens(track.size)}B", "dim")],
-            "changed": self._changed(track),
+            "tool": [(self._label(record), "text" if self._is_stable(record) else "strong")],
+            "digest": [(short(record.digest), "dim")],
+            "size": [(f"{tokens(record.size)}B", "dim")],
+            "changed": self._changed(record),
             "recent": [("●", "warn") if changed else ("·", "dim") for changed in recent],
-            "state": self._state(track),
+            "state": self._state(record),
         }
         return columns.row(cells)
+
+    def _layout(self, verdict: Verdict, width: int) -> list[ChangeRecord | Line]:
+        if not verdict.tools.tools:
+            return [self._without_tools(verdict)]
+        advice = tool_advice(verdict)
+        divides = bool(advice.stable and advice.unstable)
+        style: TextStyle = "accent" if divides else "dim"
+        line = rule([(advice.line, style)], width, "accent" if divides else "faint")
+        notes = [line for note in advice.notes for line in wrapped([(note, "dim")], width)]
+        return [*advice.stable, line, *advice.unstable, *notes]
+
+    def _without_tools(self, verdict: Verdict) -> Line:
+        parts: list[Line] = [[("none sent", "dim")]]
+        if verdict.request.head.tools is None:
+            parts = [[("not logged: ", "dim"), ("inspector record", "text"), (" shows them", "dim")]]
+        system = verdict.system
+        if system is not None and system.size and verdict.request.head.system is not None:
+            parts.append([("system prompt ", "dim"), *self._state(system)])
+        return joined(parts)
+
+    def _is_stable(self, record: ChangeRecord) -> bool:
+        return self.verdict is None or record.is_stable(self.verdict.tools.request, self.verdict.tools.window)
+
+    def _state(self, record: ChangeRecord) -> Line:
+        return [("stable", "good")] if self._is_stable(record) else [("unstable", "warn")]
+
+    def _changed(self, record: ChangeRecord) -> Line:
+        """How often, and how many requests ago."""
+        ago = self.verdict.tools.requests_since_change(record) if self.verdict else None
+        if ago is None:
+            return [("never", "dim")]
+        return [(f"{record.changes}× ", "warn"), (f"{ago} ago" if ago else "now", "text")]
+
+    def _label(self, record: ChangeRecord) -> str:
+        return "(system)" if self.verdict and record is self.verdict.system else record.name

@@ -107,8 +107,10 @@ EDITS = ["delete", "insert", "append", "rewrite", "prune", "compact", "move_tool
 
 def facts(verdict):
     served = verdict.served
-    where = verdict.key, verdict.edit, verdict.at, [(edit.kind, edit.at) for edit in verdict.edits], verdict.boundary
-    return where, verdict.cause, served.read, served.write, verdict.lost_tokens, verdict.lost_usd, verdict.cost_usd
+    where = verdict.key, verdict.edit, verdict.at, [(edit.kind, edit.at) for edit in verdict.edits]
+    # An automatic cache's boundary falls among tokens, so which segment it follows depends on their estimated sizes.
+    boundary = verdict.boundary if served.markers else None
+    return where, boundary, verdict.cause, served.read, served.write, verdict.cost_usd
 
 
 @pytest.mark.parametrize("seed", range(150))
@@ -128,7 +130,10 @@ def test_a_preview_equals_the_log_in_which_the_edit_happened(seed):
     edited = body(real.messages, tools=real.tools, system=real.system, model=model, mark=mark)
     # The real request reports its size and nothing of the cache, so that both verdicts are predictions.
     size, now = {"usage": {"input_tokens": previewed.served.prompt}}, verdicts[-1].request.time + real.waited
-    assert facts(previewed) == facts(tracker.track(edited, size, time=now, session="s"))
+    happened = tracker.track(edited, size, time=now, session="s")
+    assert facts(previewed) == facts(happened)
+    # The log can only share its tokens out by bytes, where the preview knows each segment's own.
+    assert previewed.lost_tokens == pytest.approx(happened.lost_tokens, abs=0.03 * happened.served.prompt)
 
 
 @pytest.mark.parametrize("to", range(HEAD + 5, HEAD + 8))

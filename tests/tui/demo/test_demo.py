@@ -1,54 +1,62 @@
 import signal
+import sys
 import tempfile
 
 import pytest
 
 from inspector.cli import main
+from inspector.logs import streams_in
 from inspector.logs.log import Log
-from inspector.logs.registry import identify
+from inspector.samples import samples_folder
 from inspector.tui.demo.app import TICK, DemoApp
-from inspector.tui.demo.playback import Playback, samples_folder
+from inspector.tui.demo.playback import Playback
 from inspector.tui.whatif.screen import WhatIfScreen
-from tests.tui.driving import until
+from tests.tui.driving import press, shows, until
 
 SAMPLE = samples_folder() / "demo.jsonl"
 LATER = 1_800_000_000
 
 
 def verdicts_of(path):
-    return list(Log([identify(str(path))]).read(final=True))
+    return list(Log(streams_in(str(path))).read(final=True))
 
 
 def test_the_played_log_is_the_sample_with_its_times_shifted(tmp_path):
-    playback, clock = Playback(SAMPLE, tmp_path / "log.jsonl", LATER), []
+    playback, clock = Playback(tmp_path, LATER), []
     while not playback.is_over:
-        clock.append((playback.now(), playback.played))
+        clock.append((playback.now(), playback.scene.lines))
         playback.advance(TICK)
-    played = verdicts_of(tmp_path / "log.jsonl")
+    played = verdicts_of(playback.path)
     assert [(each.key, each.why) for each in played] == [(each.key, each.why) for each in verdicts_of(SAMPLE)]
     assert played[0].request.time == LATER
-    assert clock == sorted(clock), "the clock never goes back"
-    assert 45 < len(clock) * TICK < 90
+    assert 90 < len(clock) * TICK < 150
     ran_out = {count for now, count in clock if now > (played[count - 1].expires_at or now)}
     assert [played[count].cause for count in ran_out] == ["expired"]
 
 
-def test_stepping_past_the_end_writes_nothing(tmp_path):
-    playback = Playback(SAMPLE, tmp_path / "log.jsonl", LATER)
-    for _ in range(playback.total + 2):
-        playback.step()
-    assert len(verdicts_of(tmp_path / "log.jsonl")) == playback.total
+def test_stepping_back_gives_the_files_of_that_scene_and_the_ends_hold(tmp_path):
+    playback, seen = Playback(tmp_path, LATER), []
+
+    def files():
+        return playback.path.read_bytes(), sorted(tmp_path.iterdir())
+
+    for index in range(len(playback.scenes) + 2):
+        playback.go_to(index)
+        seen.append(files())
+    for index in reversed(range(-2, len(playback.scenes))):
+        playback.go_to(index)
+        assert files() == seen[max(index, 0)]
 
 
 class SteppedDemo(DemoApp):
     """Its clock moves only when the test says so."""
 
-    def tick(self):
+    async def tick(self):
         pass
 
-    def let_pass(self, seconds):
+    async def let_pass(self, seconds):
         for _ in range(round(seconds / TICK)):
-            super().tick()
+            await super().tick()
 
 
 async def until_request(pilot, number):
@@ -56,24 +64,39 @@ async def until_request(pilot, number):
     await until(pilot, lambda: requests.selected and requests.selected.number == number)
 
 
-async def test_the_demo_plays_pauses_steps_and_waits_for_a_what_if(tmp_path):
+async def test_the_demo_plays_pauses_steps_both_ways_and_waits_for_a_what_if(tmp_path):
     app = SteppedDemo(tmp_path)
     async with app.run_test(size=(80, 24)) as pilot:
-        await until_request(pilot, 1)
-        app.let_pass(5)
+        await shows(pilot, "An agent starts work")
+        await app.let_pass(10)
         await until_request(pilot, 2)
         await pilot.press("space")
-        app.let_pass(60)
-        assert (app.playback.played, app.note.split()[1]) == (3, "paused")
-        await pilot.press("full_stop")
+        await app.let_pass(60)
+        await shows(pilot, "demo paused", "It only appends")
+        await pilot.press("full_stop", "full_stop")
+        await until_request(pilot, 4)
+        await pilot.press("comma")
         await until_request(pilot, 3)
         await pilot.press("space", "w")
-        app.let_pass(60)
-        assert isinstance(app.screen, WhatIfScreen) and app.playback.played == 4
-        await pilot.press("escape")
-        app.let_pass(120)
+        await app.let_pass(60)
+        assert isinstance(app.screen, WhatIfScreen) and app.playback.scene.lines == 4
+
+
+async def test_it_closes_with_the_overview_and_a_policy(tmp_path):
+    app = SteppedDemo(tmp_path)
+    async with app.run_test(size=(120, 36)) as pilot:
+        await until_request(pilot, 1)
+        app.playback.go_to(len(app.playback.scenes) - 4)
         await until_request(pilot, 20)
-        assert app.note.startswith("demo over")
+        for texts in (
+            ("The overview, on c", "5 sessions", "waiting"),
+            ("The policies, on p", "as logged"),
+            ("demo over", "#20"),
+        ):
+            await press(pilot, "full_stop")
+            await shows(pilot, *texts)
+        await press(pilot, "comma comma comma")
+        await until(pilot, lambda: app.screen is app.main and app.status.sessions.count == 1)
 
 
 @pytest.mark.parametrize("ending", [None, "SIGTERM"])
@@ -87,5 +110,6 @@ def test_the_folder_is_removed_however_the_demo_ends(ending, tmp_path, monkeypat
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     monkeypatch.setattr("inspector.cli.commands.demo.show", show)
     handler = signal.getsignal(signal.SIGTERM)
-    assert main(["demo"]) == (130 if ending else 0)
+    with pytest.raises(SystemExit, match="143" if ending else "0"):
+        sys.exit(main(["demo"]))
     assert (list(tmp_path.iterdir()), signal.getsignal(signal.SIGTERM)) == ([], handler)

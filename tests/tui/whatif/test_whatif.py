@@ -4,27 +4,27 @@ from threading import current_thread
 import pytest
 from textual.events import Key
 
+from inspector.logs import streams_in
 from inspector.logs.log import Log
-from inspector.logs.registry import identify
-from inspector.tui.demo.playback import samples_folder
+from inspector.samples import samples_folder
 from inspector.tui.kit.base_app import BaseApp
 from inspector.tui.kit.spans import plain
-from inspector.tui.screens.diff import DiffScreen
+from inspector.tui.pages.diff import DiffScreen
 from inspector.tui.whatif.screen import WhatIfScreen
-from tests.tui.driving import text_of, until
+from tests.tui.driving import SAMPLES, press, shows, text_of, until, watching
 
 
 class WhatIfApp(BaseApp):
     def __init__(self, sample="healthy", requests=None):
         super().__init__()
-        log = Log([identify(str(samples_folder() / f"{sample}.jsonl"))])
+        log = Log(streams_in(str(samples_folder() / f"{sample}.jsonl")))
         self.what_if = WhatIfScreen(log.tracker, list(log.read(final=True))[:requests])
 
     async def on_mount(self):
         await self.push_screen(self.what_if)
 
     def says(self):
-        drawings = self.what_if.trail, self.what_if.ledger
+        drawings = self.what_if.edit_list, self.what_if.outcome_pane
         return " ".join(" ".join(plain(line) for each in drawings for line in each.lines(200)).split())
 
 
@@ -62,8 +62,8 @@ async def opened(sample="healthy"):
         ("healthy", "t", "retry", "! Only a tool can be moved"),
         ("healthy", "kkkkkdkd", "delete", "! That segment is gone"),
         ("openai-chat", "m", "retry", "takes no markers"),
-        ("local-server", "kkkkkkd", "delete", "tokens computed again later"),
-        ("unstable-tool", "\ttkm", "tools", "if ci_status keeps changing"),
+        ("local-server", "kkkkkkd", "delete", "of prefill) later"),
+        ("unstable-tool", "\t\ttkm", "tools", "if ci_status keeps changing"),
     ],
 )
 async def test_keys_make_edits(sample, keys, edit, says):
@@ -96,7 +96,7 @@ async def test_a_click_on_a_key_makes_its_edit_off_the_ui_thread_and_q_goes_back
         threads, rewrite = [], app.what_if.preview.rewrite
         app.what_if.preview.rewrite = lambda *span: (threads.append(current_thread()), rewrite(*span))
         await pilot.click("EditKeys", (text_of(app).splitlines()[-3].index("rewrite"), 0))
-        await until(pilot, lambda: app.what_if.trail.edits)
+        await until(pilot, lambda: app.what_if.edit_list.edits)
         assert len(threads) == 1 and threads[0] is not current_thread()
         await pilot.press("q")
         assert app.is_running and app.screen is not app.what_if
@@ -107,8 +107,30 @@ async def test_edits_typed_ahead_take_effect_in_order():
         for key in "akkkkrzu":
             app.post_message(Key(key, None))
         await pilot.press("x")
-        await until(pilot, lambda: len(app.what_if.trail.edits) == 2)
-        assert app.what_if.trail.edits == ["append", "rewrite messages[14]"]
+        await until(pilot, lambda: len(app.what_if.edit_list.edits) == 2)
+        assert app.what_if.edit_list.edits == ["append", "rewrite messages[14]"]
+
+
+async def test_it_says_why_more_is_lost_than_follows_the_edit():
+    async with opened() as (app, pilot):
+        await pilot.press(*"k" * 10, "r")
+        assert "of the lost tokens come before the edit" in app.says()
+
+
+async def test_it_has_help_find_and_copy():
+    async with opened() as (app, pilot):
+        await press(pilot, "question_mark")
+        await shows(pilot, "Replace each tool result with a stub")
+        await press(pilot, "escape slash t o o l space g r e p enter escape d y")
+        assert app.clipboard.startswith("### What if, on request \\#9: delete tools\\[1\\] (grep)")
+        assert "- **pays back:** " in app.clipboard
+
+
+@pytest.mark.parametrize("width", [112, 120, 200])
+async def test_nothing_runs_off_the_edge_when_tools_are_not_logged(width):
+    async with watching(SAMPLES / "codex", size=(width, 36)) as pilot:
+        await press(pilot, "w")
+        assert all(widget.region.right <= width for widget in pilot.app.screen.walk_children())
 
 
 @pytest.mark.parametrize("size", [(120, 36), (80, 24), (60, 50)], ids=["wide", "small", "tall"])

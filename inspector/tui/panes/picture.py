@@ -1,0 +1,162 @@
+"""The Cache pane: the prompt as blocks to scale, with the markers' reach and the stored entries beneath it."""
+
+from collections.abc import Sequence
+
+from inspector.tracker.cache import CacheResult
+from inspector.tracker.verdicts import Verdict
+from inspector.tracker.views import Block, CachePicture, ChainRow, EntryState, StoredEntry, cache_picture
+from inspector.tui.kit import Cells, Line, Span, StaticLines, TextStyle, blank
+
+_LABEL_WIDTH = 8
+# A block has an edge and at least one more cell.
+_NARROWEST_BLOCK = 2
+# A name cut shorter than this says nothing.
+_SHORTEST_NAME = 4
+_BLOCK_NAMES = {"tool_use": "call", "tool_result": "result"}
+ENTRY_SIGNS: dict[EntryState, tuple[str, Span]] = {
+    "read": ("read", ("●", "good")),
+    "alive": ("alive", ("●", "dim")),
+    "expired": ("expired", ("○", "bad")),
+    "differs": ("differs", ("✕", "warn")),
+    "out of reach": ("too far", ("●", "warn")),
+    "missed": ("missed", ("●", "bad")),
+    "other cache": ("apart", ("○", "warn")),
+}
+"""Each state's label, and the sign at the end of its entry."""
+
+
+class CachePane(StaticLines):
+    """Draws as many entries as its height allows, each on a line of its own."""
+
+    _shown: tuple[Verdict, Sequence[ChainRow], Sequence[CacheResult]] | None = None
+
+    def show(self, verdict: Verdict | None, rows: Sequence[ChainRow], earlier: Sequence[CacheResult]) -> None:
+        self._shown = (verdict, rows, earlier) if verdict else None
+        self.refresh()
+
+    def lines(self, width: int) -> list[Line]:
+        return picture_lines(*self._shown, width, self.size.height) if self._shown else []
+
+
+def picture_lines(
+    verdict: Verdict, rows: Sequence[ChainRow], earlier: Sequence[CacheResult], width: int, height: int
+) -> list[Line]:
+    if verdict.request.failed:
+        return [[("A failed request reads and writes nothing.", "dim")]]
+    columns = max(width - _LABEL_WIDTH - 1, _NARROWEST_BLOCK)
+    picture = cache_picture(verdict, rows, earlier, columns // _NARROWEST_BLOCK)
+    return _Drawing(picture, columns, has_loss=verdict.loss is not None).lines(height)
+
+
+class _Drawing:
+    def __init__(self, picture: CachePicture, columns: int, has_loss: bool) -> None:
+        self._picture = picture
+        self._columns = columns
+        self._has_loss = has_loss
+        self._boundary = self._column(picture.boundary)
+        self._divergence = None if picture.divergence is None else self._column(picture.divergence)
+        if self._divergence == self._boundary and (picture.divergence or 0) > picture.boundary:
+            # Less than a cell apart, but their order is what the picture is for.
+            self._divergence += 1
+
+    def lines(self, height: int) -> list[Line]:
+        lines = [_labelled(("", "dim"), self._flags()), _labelled(("prompt", "text"), self._blocks())]
+        if self._picture.markers:
+            lines.append(_labelled(("markers", "dim"), self._markers()))
+        entries = self._picture.entries
+        if not entries:
+            return [*lines, [("stored".ljust(_LABEL_WIDTH), "dim"), ("nothing yet", "dim")]]
+        room = max(height - len(lines), 1)
+        # With a few lines to spare, the last one gathers the entries that get none of their own.
+        gathers = len(entries) > room > 2
+        own = entries[: room - 1 if gathers else room]
+        for entry in sorted(own, key=lambda entry: entry.tokens):
+            label, (_, style) = ENTRY_SIGNS[entry.state]
+            lines.append(_labelled((label, style), self._entry(entry)))
+        if gathers:
+            lines.append(_labelled(("others", "dim"), self._ends(entries[len(own) :])))
+        return lines
+
+    def _column(self, tokens: int) -> int:
+        return round(tokens * self._columns / self._picture.scale)
+
+    def _last_cell(self, tokens: int) -> int:
+        return max(self._column(tokens) - 1, 0)
+
+    def _row(self) -> Cells:
+        """With the boundary and the divergence running through it."""
+        row = Cells(self._columns + 1)
+        if self._divergence is not None:
+            row.write(self._divergence, "▏", "warn")
+        row.write(self._boundary, "▏", "accent")
+        return row
+
+    def _flags(self) -> Cells:
+        """Each word stands beside its line, on the side away from the other if there is room."""
+        row = self._row()
+        flags: list[tuple[str, int, TextStyle]] = [("boundary", self._boundary, "accent")]
+        if self._divergence is not None:
+            flags.append(("divergence", self._divergence, "warn"))
+        flags.sort(key=lambda flag: flag[1])
+        for index, (word, column, style) in enumerate(flags):
+            before, after = column - len(word) - 1, column + 1
+            starts = [after, before] if index else [before, after]
+            starts += [*range(after, self._columns), *range(before, -1, -1)]
+            for start in starts:
+                if row.is_free(start, start + len(word) + 1):
+                    text = word.ljust(len(word) + 1) if start <= after else word.rjust(len(word) + 1)
+                    row.write(start, text, style)
+                    break
+        return row
+
+    def _blocks(self) -> Cells:
+        row = Cells(self._columns + 1)
+        for block in self._picture.blocks:
+            start, end = self._column(block.start), self._column(block.end)
+            name = _name_of(block) if end - start > _SHORTEST_NAME else ""
+            unread: TextStyle = "lost_block" if block.sent_before and self._has_loss else "new_block"
+            for column, character in zip(range(start, end), f"▏{name}".ljust(end - start), strict=False):
+                row.write(column, character, "read_block" if column < self._boundary else unread)
+        return row
+
+    def _markers(self) -> Cells:
+        row = self._row()
+        for start, marker in self._picture.markers:
+            first = self._last_cell(start)
+            row.write(first, "┄" * (self._last_cell(marker) - first), "dim")
+        for _, marker in self._picture.markers:
+            row.write(self._last_cell(marker), "◆", "accent")
+        return row
+
+    def _entry(self, entry: StoredEntry) -> Cells:
+        row = self._row()
+        _, (sign, style) = ENTRY_SIGNS[entry.state]
+        end = self._last_cell(entry.tokens)
+        stroke = {"read": "━", "expired": "┄"}.get(entry.state, "─")
+        row.write(0, stroke * end + sign, style)
+        if entry.state == "differs":
+            # It matches up to the divergence, which does not help: an entry is read whole or not at all.
+            row.write(0, "─" * min(self._divergence or 0, end), "dim")
+        return row
+
+    def _ends(self, entries: Sequence[StoredEntry]) -> Cells:
+        row = self._row()
+        for entry in entries:
+            row.write(self._last_cell(entry.tokens), *ENTRY_SIGNS[entry.state][1])
+        return row
+
+
+def _labelled(label: Span, row: Cells) -> Line:
+    return [label, blank(_LABEL_WIDTH - len(label[0])), *row.line()]
+
+
+def _name_of(block: Block) -> str:
+    """Only words of our own, so that each character is one cell wide."""
+    segment = block.first
+    if segment is None:
+        return "not logged"
+    if segment.part != "messages":
+        return "tool" if segment.part == "tools" and block.segments == 1 else segment.part
+    if block.segments > 1:
+        return "messages"
+    return _BLOCK_NAMES.get(segment.kind, "reply" if segment.role == "assistant" else "user")
