@@ -7,7 +7,6 @@ keyed digest, which shows whether it changed and nothing else.
 import hmac
 import re
 import secrets
-from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 from functools import cache
@@ -16,6 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from inspector.logs import recordings_folder
+from inspector.record.credentials import Credentials
 from inspector.record.log_file import create_once
 
 
@@ -68,10 +68,10 @@ class _Place(Enum):
 
 
 class SettingsFilter:
-    """Copies bodies with their settings hidden. `on_hidden` gets each value, and whether its name marks a secret."""
+    """Copies bodies with their settings hidden. It adds those to `credentials`, since errors may repeat them."""
 
-    def __init__(self, on_hidden: Callable[[str, bool], None]) -> None:
-        self._on_hidden = on_hidden
+    def __init__(self, credentials: Credentials) -> None:
+        self._credentials = credentials
 
     def body(self, fields: dict[str, Any]) -> dict[str, Any]:
         """The prompt is shared with the original, and not copied."""
@@ -85,21 +85,21 @@ class SettingsFilter:
             return [self._input_item(item) for item in value]
         if (place is _Place.BODY and name in _PROMPT) or (place is _Place.TOOL and name in _TOOL_TEXT):
             return value
-        return self._value(value, _place_of(name, place))
+        return self._value(name, value, _place_of(name, place))
 
     def _input_item(self, item: Any) -> Any:
         """Some items define tools."""
         if isinstance(item, dict) and "tools" in item:
-            return item | {"tools": self._value(item["tools"], _Place.TOOL)}
+            return item | {"tools": self._value("tools", item["tools"], _Place.TOOL)}
         return item
 
-    def _value(self, value: Any, place: _Place) -> Any:
+    def _value(self, name: str, value: Any, place: _Place) -> Any:
         if isinstance(value, dict):
             return self._fields(value, place)
         if isinstance(value, list | tuple):
-            return type(value)(self._value(item, place) for item in value)
+            return type(value)(self._value(name, item, place) for item in value)
         if place is _Place.SECRET and type(value) in (str, int) and value != "":
-            return self._hide(str(value), is_secret=True)
+            return self._hide(str(value), name)
         if not isinstance(value, str):
             return value
         if value.startswith(("http://", "https://")):
@@ -114,14 +114,14 @@ class SettingsFilter:
         path = "/".join(map(self._unless_choice, parts.path.split("/")))
         rest = user + parts.query + parts.fragment
         if rest:
-            self._on_hidden(url, True)
+            self._credentials.add_url(url)
         return f"{parts.scheme}://{host}{path}" + (f"?{_stand_in(rest)}" if rest else "")
 
     def _unless_choice(self, text: str) -> str:
-        return text if _CHOICE.fullmatch(text) else self._hide(text, is_secret=False)
+        return text if _CHOICE.fullmatch(text) else self._hide(text)
 
-    def _hide(self, text: str, is_secret: bool) -> str:
-        self._on_hidden(text, is_secret)
+    def _hide(self, text: str, name: str = "") -> str:
+        self._credentials.add(name, text)
         return _stand_in(text)
 
 

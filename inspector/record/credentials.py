@@ -40,21 +40,9 @@ class Credentials:
         self._keys: set[str] = set()
         # Values under names that we do not know, any of which may be a gateway's own kind of key.
         self._unknown: set[str] = set()
-        self._add_url(url)
+        self.add_url(url)
         for name, value in headers:
-            self._add(name, value)
-
-    def add_setting(self, value: str, is_secret: bool) -> None:
-        """Take note of a value that was hidden in the body."""
-        if not is_secret:
-            if len(value) >= _FRAGMENT:
-                self._unknown.add(value)
-        elif value.startswith(("http://", "https://")):
-            self._add_url(value)
-        elif " " in value and not value.lower().startswith(("bearer ", "basic ")):
-            self._keys.add(value)
-        else:
-            self._add("authorization", value)
+            self.add(name, value)
 
     def scrub_line(self, line: str) -> str:
         """Replace the keys wherever JSON text quotes them, as in the output of an `env` that an agent ran."""
@@ -84,7 +72,7 @@ class Credentials:
         *start, end = _ELLIPSIS.split(word)
         return bool(start and end) and any(key.endswith(end) for key in self._keys)
 
-    def _add_url(self, url: str) -> None:
+    def add_url(self, url: str) -> None:
         parts = urlsplit(url)
         for value in filter(None, (parts.username, parts.password)):
             self._keys |= {value, unquote(value)}
@@ -92,10 +80,11 @@ class Credentials:
             self._keys.add(base64.b64encode(unquote(f"{parts.username}:{parts.password or ''}").encode()).decode())
         for field in parts.query.split("&"):
             name, _, value = field.partition("=")
-            self._add(name, value)
-            self._add(name, unquote(value))
+            self.add(name, value)
+            self.add(name, unquote(value))
 
-    def _add(self, name: str, value: str) -> None:
+    def add(self, name: str, value: str) -> None:
+        """Take note of a header or a setting. Only one whose name marks it as a key is looked for in the prompt."""
         if not value or name.lower() in LOGGED_HEADERS:
             return
         if not _SECRET_NAME.match(name):

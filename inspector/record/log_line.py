@@ -43,7 +43,7 @@ def has_prompt(body: dict[str, Any] | bytes) -> bool:
 
 def format_line(call: Call) -> bytes:
     credentials = Credentials(call.url, call.headers)
-    settings = SettingsFilter(credentials.add_setting)
+    settings = SettingsFilter(credentials)
     filtered = settings.body(call.request)
     hidden = {
         name for name, value in filtered.items() if value is not call.request[name] and value != call.request[name]

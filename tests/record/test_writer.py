@@ -191,6 +191,12 @@ def test_a_hidden_setting_shows_whether_it_changed_also_after_a_restart(writer):
     assert first.startswith("[redacted:")
 
 
+def test_only_a_settings_real_key_is_taken_out_of_the_prompt(writer):
+    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {KEY}"}
+    writer.append({"input": f"application/json {KEY}", "tools": [{"type": "mcp", "headers": headers}]})
+    assert read_log(writer.path)[0]["request"]["input"] == "application/json [redacted]"
+
+
 def test_documented_settings_and_schemas_stay_byte_for_byte(writer):
     schema = {"type": "object", "properties": {"api_key": {"description": "Your key, such as AB-12."}}}
     text = json.dumps(

@@ -6,6 +6,7 @@
 import inspect
 import json
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple, get_origin
 
 import msgspec
@@ -35,39 +36,48 @@ def sent_body(arguments: Any) -> SentBody:
     """From an SDK call's keyword arguments, or from a body as text or bytes. Raises `MalformedRequest`."""
     if isinstance(arguments, bytes | str):
         return SentBody(_json_object(arguments), [])
-    if isinstance(arguments, Mapping):
-        given = {name: value for name, value in arguments.items() if type(value).__name__ not in _SENTINELS}
-        arguments = {name: value for name, value in given.items() if name not in _CLIENT_OPTIONS}
-        if "modelId" in arguments and isinstance(arguments.get("body"), bytes | str):  # boto3's invoke_model.
-            arguments = {"modelId": arguments["modelId"]} | _json_object(arguments["body"])
-    fields = _plain(arguments)
-    if not isinstance(fields, dict):
-        raise MalformedRequest("the request is not a JSON object")
-    headers = dict(fields.pop("extra_headers", None) or {})
-    fields.update(fields.pop("extra_body", None) or {})
-    if isinstance(config := fields.get("config"), dict):  # google-genai's.
-        options = config.pop("httpOptions", None) or config.pop("http_options", None) or {}
-        headers.update(options.get("headers") or {})
-        fields.update(options.get("extraBody") or options.get("extra_body") or {})
-    pairs = [(name, str(value)) for name, value in headers.items() if value]
-    return SentBody(fields, pairs + [("anthropic-beta", beta) for beta in fields.pop("betas", None) or ()])
+    fields, headers = _split(arguments)
+    return SentBody(_plain(fields), headers)
 
 
 def body_of(arguments: Any) -> tuple[Body, Json]:
     """The same, ready to be parsed, with its headers by name."""
+    if isinstance(arguments, bytes | str):
+        with suppress(ValueError):
+            return _decode_body(arguments), {}
+        # It may only have a lone surrogate, a NaN or a byte order mark.
+        fields, pairs = sent_body(arguments)
+    else:
+        fields, pairs = _split(arguments)
+    headers: Json = {}
+    for name, value in pairs:
+        headers[name] = f"{headers[name]},{value}" if name in headers else value
     try:
-        if isinstance(arguments, bytes | str):
-            try:
-                return _decode_body(arguments), {}
-            except ValueError:
-                pass  # It may only have a lone surrogate, a NaN or a byte order mark, which the next steps allow.
-        sent = sent_body(arguments)
-        headers: Json = {}
-        for name, value in sent.headers:
-            headers[name] = f"{headers[name]},{value}" if name in headers else value
-        return _decode_body(strict_json(sent.fields)), headers
+        return _decode_body(strict_json(fields)), headers
     except msgspec.DecodeError as error:
         raise MalformedRequest(str(error)) from error
+
+
+def _split(arguments: Any) -> SentBody:
+    """Sort the arguments into body and headers. The prompt is not copied, and may still hold an SDK's objects."""
+    if not isinstance(arguments, Mapping):
+        arguments = _plain(arguments)
+    if not isinstance(arguments, Mapping):
+        raise MalformedRequest("the request is not a JSON object")
+    fields = {
+        name: value for name, value in arguments.items() if not _is_sentinel(value) and name not in _CLIENT_OPTIONS
+    }
+    if "modelId" in fields and isinstance(fields.get("body"), bytes | str):  # boto3's invoke_model.
+        fields = {"modelId": fields["modelId"]} | _json_object(fields["body"])
+    headers = _plain(fields.pop("extra_headers", None)) or {}
+    fields.update(fields.pop("extra_body", None) or {})
+    if isinstance(config := _plain(fields.get("config")), dict):  # google-genai's.
+        options = config.pop("httpOptions", None) or config.pop("http_options", None) or {}
+        fields["config"] = config
+        fields.update(options.get("extraBody") or options.get("extra_body") or {})
+        headers.update(options.get("headers") or {})
+    pairs = [(name, str(value)) for name, value in headers.items() if value]
+    return SentBody(fields, pairs + [("anthropic-beta", beta) for beta in fields.pop("betas", None) or ()])
 
 
 def response_of(response: Any) -> Json | None:
@@ -82,7 +92,7 @@ def response_of(response: Any) -> Json | None:
     if isinstance(response, bytes | str):
         found = assemble(response.encode(errors="backslashreplace") if isinstance(response, str) else response)
     else:
-        found = msgspec.json.decode(strict_json(_plain(response)))
+        found = msgspec.json.decode(strict_json(response))
         found = assemble_events(found) if isinstance(found, list) else found
     if not isinstance(found, dict):
         raise MalformedRequest("the response is not a JSON object")
@@ -94,11 +104,11 @@ def response_of(response: Any) -> Json | None:
 
 
 def strict_json(value: Any) -> bytes:
-    """Encode JSON types so that any decoder takes them: a lone surrogate becomes U+FFFD, and a NaN null."""
+    """Encode a value so that any decoder takes them: a lone surrogate becomes U+FFFD, and a NaN null."""
     try:
-        return msgspec.json.encode(value)
+        return msgspec.json.encode(value, enc_hook=_json_form)
     except UnicodeEncodeError:
-        return msgspec.json.encode(json.loads(well_formed(json.dumps(value, ensure_ascii=False))))
+        return msgspec.json.encode(json.loads(well_formed(json.dumps(_plain(value), ensure_ascii=False))))
 
 
 def _json_object(text: bytes | str) -> Json:
@@ -112,6 +122,10 @@ def _json_object(text: bytes | str) -> Json:
     return value
 
 
+def _is_sentinel(value: Any) -> bool:
+    return type(value).__name__ in _SENTINELS
+
+
 def _plain(value: Any) -> Any:
     """Copy a value as JSON types, in its own key order."""
     return msgspec.to_builtins(value, str_keys=True, enc_hook=_json_form)
@@ -119,7 +133,7 @@ def _plain(value: Any) -> Any:
 
 def _json_form(value: Any) -> Any:
     """One step toward JSON, for a type that msgspec does not know."""
-    if type(value).__name__ in _SENTINELS:
+    if _is_sentinel(value):
         return None
     for builtin in (str, int, float):
         if isinstance(value, builtin):

@@ -4,20 +4,13 @@ Events are recognised by their shape, since gateways serve any API under any pat
 in pieces and lists by index, so that the work is linear; `_finish` then turns both into plain JSON values.
 """
 
-import base64
-import json
-import re
-import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-Json = dict[str, Any]
+from inspector.tracker.dialects.framing import MISSHAPEN, array_items, bedrock_events, json_object, server_sent_events
+from inspector.tracker.prompt import Json
 
-_MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
-_ARRAY_GAP = re.compile(r"[\s,]*")
-_FRAME_PRELUDE = struct.Struct(">II4x")
-_FRAME_TYPE = re.compile(rb":(event|exception)-type\x07(..)", re.DOTALL)
 _BEDROCK_METRICS = "amazon-bedrock-invocationMetrics"
 _CONVERSE_EVENTS = {"messageStart", "contentBlockStart", "contentBlockDelta", "messageStop", "metadata"}
 # Fields whose deltas continue a string. Any other is repeated whole, or sent once.
@@ -40,20 +33,20 @@ class _Slots(dict[int, Any]):
 def assemble(data: bytes, content_type: str = "") -> dict[str, Any]:
     """Rebuild a response from JSON, JSON Lines, server-sent events or Bedrock frames, less what is unreadable."""
     if "amazon.eventstream" in content_type or data.startswith(b"\0"):
-        return assemble_events(_frames(data))
+        return assemble_events(bedrock_events(data))
     text = data.decode("utf-8-sig", "replace").lstrip()
     if text.startswith("{"):
-        if whole := _object(text):
+        if whole := json_object(text):
             return _finished(whole)
-        return assemble_events(map(_object, text.split("\n")))  # Ollama streams an object a line.
-    return assemble_events(_array_items(text) if text.startswith("[") else _server_sent_events(text))
+        return assemble_events(map(json_object, text.split("\n")))  # Ollama streams an object a line.
+    return assemble_events(array_items(text) if text.startswith("[") else server_sent_events(text))
 
 
 def assemble_events(events: Iterable[Any]) -> dict[str, Any]:
     """Rebuild a response from its decoded stream events, which it may alter."""
     response: Json = {}
     for event in events:
-        with suppress(*_MISSHAPEN):
+        with suppress(*MISSHAPEN):
             _add_event(response, event)
     return _finished(response)
 
@@ -68,51 +61,6 @@ def _finished(response: Json) -> Json:
         return {name: _finish(value) for name, value in response.items()}
     except RecursionError:
         return {}
-
-
-def _object(text: str | bytes) -> Json:
-    # The standard decoder, since it alone keeps both long integers and the half of a character that a delta may end in.
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def _server_sent_events(text: str) -> Iterator[Json]:
-    for event in text.replace("\r\n", "\n").replace("\r", "\n").split("\n\n"):
-        yield _object("\n".join(line[5:] for line in event.split("\n") if line.startswith("data:")))
-
-
-def _array_items(text: str) -> Iterator[Any]:
-    """Yield the whole items of a JSON array, which is how Gemini streams without `alt=sse`."""
-    decoder, position = json.JSONDecoder(), 1
-    with suppress(ValueError, RecursionError):
-        while gap := _ARRAY_GAP.match(text, position):
-            item, position = decoder.raw_decode(text, gap.end())
-            yield item
-
-
-def _frames(data: bytes) -> Iterator[Json]:
-    start = 0
-    while (headers_start := start + _FRAME_PRELUDE.size) <= len(data):
-        length, headers_length = _FRAME_PRELUDE.unpack_from(data, start)
-        payload_start, payload_end = headers_start + headers_length, start + length - 4
-        if not payload_start <= payload_end <= len(data):
-            return
-        with suppress(*_MISSHAPEN):
-            yield _frame_event(data[headers_start:payload_start], _object(data[payload_start:payload_end]))
-        start += length
-
-
-def _frame_event(headers: bytes, payload: Json) -> Json:
-    payload.pop("p", None)  # Padding.
-    if "bytes" in payload:
-        return _object(base64.b64decode(payload["bytes"]))
-    if not (found := _FRAME_TYPE.search(headers)):
-        return {}
-    name = headers[found.end() : found.end() + int.from_bytes(found[2])].decode()
-    return {name: payload} if found[1] == b"event" else {"error": {"type": name, **payload}}
 
 
 def _add_event(response: Json, event: Json) -> None:
@@ -307,7 +255,7 @@ def _merge(target: Json, delta: Json) -> None:
 def _finish(value: Any) -> Any:
     if isinstance(value, _Text):
         text = "".join(value)
-        return _finish(_object(text) if isinstance(value, _JsonText) else text)
+        return _finish(json_object(text) if isinstance(value, _JsonText) else text)
     if isinstance(value, str):
         return well_formed(value)
     if isinstance(value, _Slots):
