@@ -1,10 +1,9 @@
 """One sample for each reader, and ways to change all of its records."""
 
 import json
-from datetime import UTC, datetime
 from pathlib import Path
 
-from inspector.logs.base import times
+from tests import sample_traces
 
 FOLDER = Path(__file__).parent.parent / "sample_sessions"
 
@@ -32,35 +31,46 @@ def each_field(data, change):
     return each_record(data, walked)
 
 
-def _claude_trace(record):
-    start, answer = times.seconds(record["timestamp"]), record["response"]
-    event = json.dumps({"type": "message_start", "message": answer})
-    return {
-        "request": {"timestamp": start, "method": "POST", "url": record["url"], "body": record["request"]},
-        "response": {"timestamp": start + 1, "status_code": answer["status"], "body_raw": f"data: {event}\n\n"},
-    }
-
-
-def _claude_tap(record):
-    return {
-        "timestamp": datetime.fromtimestamp(times.seconds(record["timestamp"]) + 1, UTC).isoformat(),
-        "duration_ms": 1000,
-        "upstream_base_url": "https://api.anthropic.com",
-        "request": {"method": "POST", "path": "/v1/messages", "headers": {}, "body": record["request"]},
-        "response": {"status": record["response"]["status"], "body": record["response"]},
-    }
-
-
 def _agent(folder):
     (path,) = (FOLDER / folder).glob("*.jsonl")
     return path.read_bytes()
 
 
+def _traced(write, name):
+    return write(records((FOLDER / name).read_bytes()))
+
+
+# A file or folder in sample_sessions/. A line here gives a format all the tests of tests/logs/test_every_format.py.
+EVERY_SAMPLE = [
+    "history-edits.jsonl",
+    "claude-code",
+    "codex",
+    "pi",
+    "oh-my-pi",
+    "opencode",
+    "opencode-2",
+    "gemini-cli",
+    "openclaw",
+    "copilot-cli",
+    "qwen-code",
+    "cline",
+    "traces/cassette.yaml",
+    "traces/traffic.har",
+    "traces/generations.json",
+    "traces/litellm.jsonl",
+    "traces/openinference.otlp.jsonl",
+    "traces/genai.otlp.jsonl",
+    "traces/langfuse.otlp.jsonl",
+    "traces/claude-trace.jsonl",
+    "traces/claude-tap.jsonl",
+]
+
+# Logs of one file of JSON Lines, for the tests of how such a file is saved and damaged.
 SAMPLES = {
     "request log": (FOLDER / "history-edits.jsonl").read_bytes(),
     "chat request log": (FOLDER / "openai-chat.jsonl").read_bytes(),
-    "claude-trace": each_record((FOLDER / "unstable-tool.jsonl").read_bytes(), _claude_trace),
-    "claude-tap": each_record((FOLDER / "clock-in-system-prompt.jsonl").read_bytes(), _claude_tap),
+    "claude-trace": _traced(sample_traces.claude_trace, "unstable-tool.jsonl"),
+    "claude-tap": _traced(sample_traces.claude_tap, "clock-in-system-prompt.jsonl"),
     "Claude Code": _agent("claude-code"),
     "Codex": _agent("codex"),
     "pi": _agent("pi"),

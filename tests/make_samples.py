@@ -1,4 +1,4 @@
-"""Write the request logs in sample_sessions/: python -m tests.make_samples"""
+"""Write the request logs and traces in sample_sessions/: python -m tests.make_samples"""
 
 import json
 import random
@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
 
+from tests import sample_traces
 from tests.sample_providers import Anthropic, LocalServer, OpenAI
 from tests.sample_shop import ANSWERS, PROMPTS, STEPS, SUMMARY, SYSTEM, TOOLS
 
@@ -160,6 +161,15 @@ def pruning(session):
     session.step("fix", "pass")
 
 
+def prune_and_tool_change(session):
+    session.ask("bug")
+    session.step("grep", "cart")
+    session.prune("grep")
+    session.step("tests")
+    session.refresh_build_time()
+    session.step("fix")
+
+
 def demo(session):
     session.ask("bug")
     session.name_the_session()
@@ -195,8 +205,35 @@ STORIES = {
 }
 
 
+# Each file in traces/, with its writer and the provider that it calls.
+TRACES = {
+    "cassette.yaml": (sample_traces.cassette, Anthropic, "13:00:00"),
+    "traffic.har": (sample_traces.har, OpenAI, "13:10:00"),
+    "generations.json": (sample_traces.ai_sdk, Anthropic, "13:20:00"),
+    "litellm.jsonl": (sample_traces.litellm, OpenAI, "13:30:00"),
+    "openinference.otlp.jsonl": (sample_traces.openinference, Anthropic, "13:40:00"),
+    "genai.otlp.jsonl": (sample_traces.genai, Anthropic, "13:50:00"),
+    "langfuse.otlp.jsonl": (sample_traces.langfuse, OpenAI, "14:00:00"),
+    "claude-trace.jsonl": (sample_traces.claude_trace, Anthropic, "14:10:00"),
+    "claude-tap.jsonl": (sample_traces.claude_tap, Anthropic, "14:20:00"),
+}
+
+
 def sample(name):
-    story, provider, start = STORIES[name]
+    return _played(name, *STORIES[name])
+
+
+def traced_calls(name):
+    """The records of a request log of the calls in one of the traces."""
+    _, provider, start = TRACES[name]
+    return [json.loads(line) for line in _played(name, prune_and_tool_change, provider, start).splitlines()]
+
+
+def trace(name):
+    return TRACES[name][0](traced_calls(name))
+
+
+def _played(name, story, provider, start):
     session = Session(name, provider(), start)
     story(session)
     return "".join(session.lines).encode()
@@ -205,3 +242,5 @@ def sample(name):
 if __name__ == "__main__":
     for story in STORIES:
         (FOLDER / f"{story}.jsonl").write_bytes(sample(story))
+    for file_name in TRACES:
+        (FOLDER / "traces" / file_name).write_bytes(trace(file_name))

@@ -1,11 +1,13 @@
 """Damage a log at random, and put it through everything that `report`, `check` and the screen compute."""
 
 import json
+from contextlib import suppress
 
 from inspector.cli.render.report import print_report
 from inspector.logs.log import Log
 from inspector.logs.registry import NotALog, streams_in
 from inspector.logs.text_loader import load_text
+from inspector.scan.catalog import group
 from inspector.tracker.reports import Summariser, boundary_label, chain_rows, folded, row, violations
 
 ODD_VALUES = [
@@ -24,19 +26,21 @@ def _places(holder, path=()):
             yield from _places(holder[key], name)
 
 
-def _change_a_field(rng, line, other):
-    """Kinds are drawn evenly, or nearly every change would land in a tool's schema."""
+def change_a_field(rng, record, other):
+    """Kinds are drawn evenly, or nearly every change would land in a tool's schema. `other` lends it values."""
     kinds = {}
-    for name, holder, key in _places(record := json.loads(line)):
+    for name, holder, key in _places(record):
         kinds.setdefault(name, []).append((holder, key))
+    if not kinds:
+        return record
     name = rng.choice([*kinds])
     holder, key = rng.choice(kinds[name])
-    borrowed = [each[at] for kind, each, at in _places(json.loads(other)) if kind[-1] in (name[-1], "id", "uuid")]
+    borrowed = [each[at] for kind, each, at in _places(other) if kind[-1] in (name[-1], "id", "uuid")]
     if (draw := rng.random()) < 0.15:
         del holder[key]
     else:
         holder[key] = rng.choice(borrowed if borrowed and draw < 0.4 else ODD_VALUES)
-    return json.dumps(record).encode()
+    return record
 
 
 def mutated(rng, lines):
@@ -45,7 +49,7 @@ def mutated(rng, lines):
     for index in chosen:
         line, other, cut = lines[index], rng.choice(lines), rng.randrange(len(lines[index]))
         if rng.random() < 0.75:
-            changed[index] = _change_a_field(rng, line, other)
+            changed[index] = json.dumps(change_a_field(rng, json.loads(line), json.loads(other))).encode()
         else:
             spoilt = line[:cut] + rng.randbytes(1) + line[cut + 1 :]
             changed[index] = rng.choice([b"", other, line + b"\n" + line, line[:cut], line[:cut] + other, spoilt])
@@ -53,11 +57,20 @@ def mutated(rng, lines):
 
 
 def exercised(path):
-    """The rows. Unlike a command, this lets any exception through."""
-    try:
-        log = Log(streams_in(str(path)))
-    except NotALog:
-        return []
+    """The rows of a file or folder. Unlike a command, this lets any exception through."""
+    return [row for streams in logs_in(path) for row in _exercised(Log(streams))]
+
+
+def logs_in(path):
+    """The streams of each log."""
+    streams = []
+    for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+        with suppress(NotALog, OSError):
+            streams += streams_in(str(file))
+    return group(streams)
+
+
+def _exercised(log):
     summariser, rows = Summariser(log.tracker), []
     for verdict in log.read(final=True):
         summariser.add(verdict)

@@ -2,19 +2,20 @@ import pytest
 
 from inspector.logs.log import Log
 from inspector.logs.registry import streams_in
+from inspector.tracker.reports import row
 from inspector.tui.demo.playback import samples_folder
-from tests.make_samples import STORIES, sample
+from tests.make_samples import STORIES, TRACES, sample, trace
 
 SHOWS = {
     "healthy": [],
-    "history-edits": ["delete edit", "insert edit", "rewrite pruned result", "compaction"],
+    "history-edits": ["delete 2 messages", "insert 1 message", "rewrite pruned result", "compaction"],
     "unstable-tool": ["tools clock"] * 6,
     "clock-in-system-prompt": ["system clock"] * 5,
     "expiry": ["append idle", "append idle"],
     "openai-chat": ["rewrite pruned result"],
     "local-server": ["rewrite pruned result"],
     "demo": [
-        *("delete edit", "insert edit", "rewrite pruned result"),
+        *("delete 2 messages", "insert 1 message", "rewrite pruned result"),
         *("tools clock", "tools clock", "append idle", "compaction"),
     ],
 }
@@ -44,6 +45,17 @@ def test_a_sample_tells_its_story(name):
 def test_the_cache_model_predicts_what_the_simulated_provider_read(name):
     for verdict in verdicts_of(name):
         assert verdict.predicted_read == pytest.approx(verdict.served.read, abs=130)
+
+
+@pytest.mark.parametrize("name", TRACES)
+def test_a_trace_is_what_its_script_writes(tmp_path, name):
+    """By its rows, since compressors and YAML writers differ in their bytes."""
+    (tmp_path / name).write_bytes(trace(name))
+    kept, fresh = (
+        [row(verdict) | {"conversation": None, "line": None} for verdict in Log(streams_in(str(folder / name))).read()]
+        for folder in (samples_folder() / "traces", tmp_path)
+    )
+    assert kept == fresh != [], "run python -m tests.make_samples"
 
 
 def test_the_demo_has_a_side_conversation():

@@ -151,7 +151,7 @@ def test_a_line_of_30_mb(read, sample):
 def wrong_type(data):
     """The last line with usage again, as another call whose count is a word."""
     spoilt = each_field(data, lambda name, old: "many" if name in USAGE_FIELDS and isinstance(old, int) else old)
-    spoilt = re.sub(rb'(input_tokens\\": )\d+', rb'\1\\"many\\"', spoilt)
+    spoilt = re.sub(rb'(input_tokens\\": ?)\d+', rb'\1\\"many\\"', spoilt)
     return next(line for line in spoilt.splitlines()[::-1] if b'"many' in line).replace(b'"msg_', b'"other_')
 
 

@@ -10,34 +10,31 @@ from inspector.logs.base.api import Header, Record
 from inspector.logs.base.times import seconds
 from inspector.logs.containers import COMPRESSED
 
-_DAY = r"\d{4}[-_.]?[01]\d[-_.]?[0-3]\d"
+_DAY = r"20\d\d[-_.]?[01]\d[-_.]?[0-3]\d"
 _TIME = r"[-_T.]\d\d[-_.:]?\d\d[-_.:]?\d\d(?:[-_.]\d+)?Z?"
+_NUMBER = r"(?P<number>\d{1,4})"
 _EXTENSION = r"(?P<extension>\.[A-Za-z]\w*)"
 
-# Names that only rotation gives.
-_ROTATED = [
-    re.compile(rf"(?P<stem>.+?){pattern}")
-    for pattern in (
-        # A file a day or an hour, as winston, pino-roll and log4j write: agent-2026-12-01.2.jsonl
-        rf"[-._]{_DAY}(?:[-_T]\d\d)?(?:[-._]\d{{1,3}})?{_EXTENSION}(?:\.\d{{1,4}})?",
-        # logrotate, Python's handlers, newsyslog, Docker: agent.jsonl.1, agent.jsonl-20261201, agent.jsonl.old
-        rf"{_EXTENSION}(?:[-._](?P<number>\d{{1,4}})|[-._]\d[-\d_.:TZ]*|\.old)",
-        # logrotate with its `extension` option: agent.1.jsonl
-        rf"\.(?P<number>\d{{1,4}}){_EXTENSION}",
-    )
-]
-# Names that separate runs get too. They are rotated only if the file that they would come from is beside them.
-_PERHAPS_ROTATED = [
-    re.compile(rf"(?P<stem>.+?){pattern}")
-    for pattern in (
-        # loguru, lumberjack and the OpenTelemetry Collector: agent-2026-12-01T09-00-00.000-size.jsonl
-        rf"[-._]{_DAY}{_TIME}(?:-size|-time)?{_EXTENSION}",
-        # Serilog: agent_001.jsonl
-        rf"_\d{{3}}{_EXTENSION}",
-        # A log with no extension: agent.1
-        r"(?P<extension>)\.(?P<number>\d{1,4})",
-    )
-]
+# What follows the stem in names that only rotation gives.
+_ROTATED = (
+    # A file a day or an hour, as winston, pino-roll and log4j write: agent-2026-12-01.2.jsonl
+    rf"[-._]{_DAY}(?:[-_T]\d\d)?(?:[-._]\d{{1,3}})?{_EXTENSION}(?:\.\d{{1,4}})?",
+    # logrotate, Python's handlers, newsyslog, Docker: agent.jsonl.1, agent.jsonl-20261201, agent.jsonl.old
+    rf"{_EXTENSION}(?:[-._]{_NUMBER}|[-._]\d[-\d_.:TZ]*|\.old)",
+    # logrotate with its `extension` option: agent.1.jsonl, but not gpt-5.1.jsonl
+    rf"(?<!\d)\.{_NUMBER}{_EXTENSION}",
+)
+# Separate runs get these names too. They are rotated only if the file that they would come from is beside them.
+_PERHAPS_ROTATED = (
+    # loguru, lumberjack and the OpenTelemetry Collector: agent-2026-12-01T09-00-00.000-size.jsonl
+    rf"[-._]{_DAY}{_TIME}(?:-size|-time)?{_EXTENSION}",
+    # Serilog: agent_001.jsonl
+    rf"_\d{{3}}{_EXTENSION}",
+    # A stem that ends in a digit: worker2.1.jsonl
+    rf"\.{_NUMBER}{_EXTENSION}",
+    # A log with no extension: agent.1
+    rf"(?P<extension>)\.{_NUMBER}",
+)
 
 
 def rotated_header(time_of: Callable[[Record], object]) -> Callable[[str, Sequence[Record]], Header]:
@@ -67,5 +64,5 @@ def rotation_of(path: str, began: float | None = None) -> Header:
     return Header(names=(str(file.with_name(current_name)),), order=(began or 0, -age), provisional=provisional)
 
 
-def _match(patterns: Sequence[re.Pattern[str]], name: str) -> re.Match[str] | None:
-    return next(filter(None, (pattern.fullmatch(name) for pattern in patterns)), None)
+def _match(endings: Sequence[str], name: str) -> re.Match[str] | None:
+    return next(filter(None, (re.fullmatch(f"(?P<stem>.+?){ending}", name) for ending in endings)), None)

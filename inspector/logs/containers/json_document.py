@@ -1,8 +1,10 @@
 """One JSON object that holds an array of records."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, TypedDict, cast
 
 import msgspec
 from msgspec import Raw
@@ -14,9 +16,6 @@ from inspector.logs.containers.repair import DamagedRecord, decode_repairing
 
 # Enough of a record's start to tell it from the commas and spaces before it.
 _START_BYTES = 64
-
-_fields = Decoder(dict[str, Raw]).decode
-_elements = Decoder(list[Raw] | None).decode
 
 
 @dataclass(frozen=True)
@@ -30,9 +29,12 @@ class JsonDocument(Document):
         data = _read_whole(path, state, self.checked_size(path, state))
         if not data[-BUFFER:].rstrip().endswith(b"}"):
             raise DamagedRecord("it is cut short")
-        data, top, elements = decode_repairing(self._split, data)
+        data, top = decode_repairing(self._split, data)
         if self.fields:
             yield encode({name: top[name] for name in self.fields if name in top}), 1
+        elements = top
+        for name in self.array:
+            elements = elements.get(name) or {}
         line = 1
         counted_to = end = 0
         for raw in elements:
@@ -42,16 +44,22 @@ class JsonDocument(Document):
             counted_to, end = start, start + len(element)
             yield element, line
 
-    def _split(self, data: bytes) -> tuple[bytes, dict[str, Raw], list[Raw]]:
-        """The text that was split, its top-level fields, and the array's elements."""
-        top = holder = _fields(data)
-        *outer_names, name = self.array
+    def _split(self, data: bytes) -> tuple[bytes, Any]:
+        """The text that was split, and its outline."""
         try:
-            for outer_name in outer_names:
-                holder = _fields(holder.get(outer_name, b"{}"))
-            return data, top, _elements(holder.get(name, b"[]")) or []
+            return data, _outline_decoder(self.array, self.fields)(data)
         except msgspec.ValidationError as error:
             raise DamagedRecord(f"its {'.'.join(self.array)} is not an array") from error
+
+
+@cache
+def _outline_decoder(array: tuple[str, ...], fields: tuple[str, ...]) -> Callable[[bytes], Any]:
+    """In one pass, gives nested dictionaries that hold only the array's elements and the fields, all undecoded."""
+    dictionary_of: Any = partial(cast(Any, TypedDict), "Outline", total=False)
+    shape: Any = list[Raw] | None
+    for name in reversed(array[1:]):
+        shape = dictionary_of({name: shape})
+    return Decoder(dictionary_of(dict.fromkeys(fields, Raw) | {array[0]: shape})).decode
 
 
 def _read_whole(path: str, state: FileState, size: int) -> bytes:

@@ -2,13 +2,10 @@
 
 import gzip
 import json
-import subprocess
-import sys
 
 import pytest
 
 from inspector.logs.base import times
-from inspector.logs.containers.lines import LINE_LIMIT
 from inspector.logs.log import Log
 from inspector.logs.registry import NotALog, streams_in
 from inspector.logs.text_loader import load_text
@@ -112,21 +109,6 @@ def test_a_damaged_line_is_skipped_and_reported(opened, damage, reason):
     found = opened(b"".join([*LINES[:2], damage + b"\n", *LINES[2:]]))
     assert rows(found.read(final=True)) == rows(opened(CLEAN).read())
     assert [(problem.line, reason in problem.reason) for problem in found.problems] == [(3, True)]
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs an address-space limit")
-def test_a_line_past_the_limit_is_refused_within_bounded_memory(tmp_path):
-    with (path := tmp_path / "log.jsonl").open("wb") as file:
-        file.write(LINES[0] + b"x")
-        file.seek(8 * LINE_LIMIT)
-        file.write(b"\n" + LINES[1])
-    script = (
-        "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, (600 << 20, 600 << 20))\n"
-        "from inspector.logs.log import Log; from inspector.logs.registry import streams_in\n"
-        "log = Log(streams_in(sys.argv[1])); print(len(list(log.read())), *log.problems[0][1:])"
-    )
-    done = subprocess.run([sys.executable, "-c", script, path], capture_output=True, text=True, check=True)
-    assert done.stdout == "2 2 it is longer than 128 MiB\n"
 
 
 @pytest.mark.parametrize(

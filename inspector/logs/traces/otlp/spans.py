@@ -1,11 +1,11 @@
-"""The spans of a batch, whose attributes are decoded only when they are asked for."""
+"""The spans of a batch, with their attributes by name."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import orjson
-from msgspec import Raw, Struct, ValidationError
-from msgspec.json import Decoder, decode
+from msgspec import Struct, ValidationError
+from msgspec.json import Decoder
 
 from inspector.logs.base import Record, times
 from inspector.logs.containers import decode_repairing
@@ -18,7 +18,7 @@ _ERROR = (2, "STATUS_CODE_ERROR")
 
 class _Attribute(Struct, gc=False):
     key: str
-    value: Raw = Raw(b"{}")
+    value: Record = {}
 
 
 class _Span(Struct, gc=False):
@@ -69,7 +69,7 @@ class Span:
         """The first of these attributes that the span has."""
         for key in keys:
             if key in self._attributes:
-                return _plain(decode(self._attributes[key]))
+                return _plain(self._attributes[key])
         return None
 
     def text(self, *keys: str) -> str:
