@@ -112,9 +112,6 @@ class Index:
             self._unsaved_bytes = 0
         self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", rows)
 
-    def prune(self, folder: str, present: Collection[str]) -> None:
-        self.forget_gone([folder], present)
-
     def forget_gone(self, roots: Iterable[str], present: Collection[str]) -> None:
         """Forget the files that are gone: those not `present` below these roots, and any found missing elsewhere."""
         folders = tuple(root.rstrip(os.sep) + os.sep for root in roots)

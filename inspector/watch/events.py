@@ -25,10 +25,6 @@ class Listing(Struct, frozen=True):
     time: float
     """Of its latest request or, in a log without times, of the log's last change."""
 
-    @property
-    def path(self) -> str:
-        return self.log
-
 
 class Listed(Struct, frozen=True):
     """The logs whose conversations have changed, in no order."""
@@ -37,11 +33,6 @@ class Listed(Struct, frozen=True):
     """Each entry replaces all earlier listings of its log. A log that is gone has none."""
     found: int
     """How many logs there are, with those that hold no request yet."""
-    listings: tuple[Listing, ...] = ()
-
-    @property
-    def files(self) -> int:
-        return self.found
 
 
 class TrackerSetup(Struct, frozen=True):
@@ -67,10 +58,6 @@ class Tracked(Struct, frozen=True):
     setup: TrackerSetup
     fresh: bool
     """Forget all earlier verdicts: another log was opened, or this one was read anew or is gone."""
-
-    @property
-    def tracker(self) -> Tracker:
-        return self.setup.new_tracker()
 
 
 class Focused(Struct, frozen=True):

@@ -9,7 +9,7 @@ from threading import Thread
 from typing import TYPE_CHECKING
 
 from inspector.tracker.cache import RuleBook
-from inspector.watch.events import Degraded, Event, Listed, Listing, Post
+from inspector.watch.events import Degraded, Event, Post
 from inspector.watch.options import Options
 
 if TYPE_CHECKING:
@@ -41,7 +41,6 @@ class Watcher:
         self._orders: SimpleQueue[Order] = SimpleQueue()
         self._cleanup = ExitStack()
         self._stopped = False
-        self._all: list[Listing] = []
         self._options = Options(paths=paths, rules=rules, window=window, project=project, clock=clock)
         self._thread = Thread(target=self._run, name="watcher", daemon=True)
 
@@ -56,9 +55,8 @@ class Watcher:
             self._thread.join(_STOP_SECONDS)
         self._cleanup.close()
 
-    def open(self, conversation: str, log: str = "") -> None:
+    def open(self, conversation: str, log: str) -> None:
         """Show this conversation of this log, and stay on it."""
-        log = log or next(each.log for each in self._all if each.summary.conversation == conversation)
         self._orders.put(lambda loop: loop.open(conversation, log))
 
     def follow(self) -> None:
@@ -73,11 +71,6 @@ class Watcher:
         self._orders.put(lambda loop: loop.stop_simulating())
 
     def _tell(self, event: Event) -> None:
-        if isinstance(event, Listed):
-            self._all = [each for each in self._all if each.log not in event.changed]
-            self._all += [each for listings in event.changed.values() for each in listings]
-            self._all.sort(key=lambda each: -each.time)
-            event = Listed(event.changed, event.found, tuple(self._all))
         if not self._stopped:
             self._post(event)
 

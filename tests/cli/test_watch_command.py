@@ -22,3 +22,13 @@ def test_only_what_can_never_be_a_log_is_refused_for_its_path(tmp_path, capsys, 
     make(path := tmp_path / "run.jsonl")
     assert main([str(path)]) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("words", "alerts", "has_project"), [([], True, True), (["logs", "--no-alerts"], False, False)]
+)
+def test_the_app_is_told_of_alerts_and_whether_paths_were_given(monkeypatch, words, alerts, has_project):
+    given = {}
+    monkeypatch.setattr("inspector.tui.InspectorApp", lambda paths, **options: given.update(options))
+    main(words)
+    assert (given["alerts"], given["project"] is not None) == (alerts, has_project)

@@ -19,6 +19,12 @@ _OPENING_BYTES = 2**22
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="a log or a folder; it need not exist yet")
+    parser.add_argument(
+        "--no-alerts",
+        dest="alerts",
+        action="store_false",
+        help="no bell, notification or change of the terminal's title",
+    )
     add_light(parser)
     add_window(parser)
     add_rules(parser)
@@ -33,7 +39,8 @@ def run(args: argparse.Namespace) -> int:
     from inspector.tui import InspectorApp
 
     project = None if args.paths else current_project()
-    app = InspectorApp(args.paths or default_folders(), rules=rules, window=args.window, project=project)
+    paths = args.paths or default_folders()
+    app = InspectorApp(paths, rules=rules, window=args.window, project=project, alerts=args.alerts)
     return show(app, args)
 
 

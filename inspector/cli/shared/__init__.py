@@ -11,7 +11,7 @@ from inspector.cli.shared.output import clipped, set_encodings, short_path, tell
 from inspector.cli.shared.reading import reading
 from inspector.cli.shared.selection import Selection, add_selection
 from inspector.cli.shared.signals import exit_on_signals
-from inspector.cli.shared.terminal import add_light, prepare, show
+from inspector.cli.shared.terminal import add_light, show
 
 if TYPE_CHECKING:
     from inspector.cli.shared.found_logs import Reading
@@ -27,7 +27,6 @@ __all__ = [
     "at_least_one",
     "clipped",
     "exit_on_signals",
-    "prepare",
     "reading",
     "rule_book",
     "set_encodings",

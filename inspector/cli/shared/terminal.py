@@ -15,10 +15,6 @@ def add_light(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--light", action="store_true", help="start in the light theme")
 
 
-def prepare() -> None:
-    """No longer needed."""
-
-
 def show(app: "BaseApp", args: argparse.Namespace) -> int:
     """Run the app until the user quits or a signal ends it. Either way the terminal is put back as it was."""
     import asyncio
