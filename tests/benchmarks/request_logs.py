@@ -167,3 +167,28 @@ def huge_lines(text):
     for number in count():
         agent.turns.append(agent.turn())
         yield agent.send(number)
+
+
+def chat_server(text, clock=False, open_at_once=200, turns=4):
+    """Many short conversations with one system prompt, interleaved, and no ids."""
+    instructions = text.exactly(4000)
+    chats = [[] for _ in range(open_at_once)]
+    for number in count():
+        index = text.random.randrange(open_at_once)
+        messages = chats[index]
+        if messages:
+            messages.append({"role": "assistant", "content": text.about(600)})
+        messages.append({"role": "user", "content": f"{text.name()} {text.about(200)}"})
+        now = f"It is {number // 3600 % 24:02}:{number // 60 % 60:02}:{number % 60:02}.\n" if clock else ""
+        system = [{"type": "text", "text": now + instructions, "cache_control": MARK}]
+        body = dumps({"model": "claude-sonnet-4-6", "cache_control": MARK, "system": system, "messages": messages})
+        prompt = len(body) // _TOKEN_BYTES
+        earlier = len(dumps(messages[-2:])) // _TOKEN_BYTES
+        read = 0 if clock else prompt - earlier
+        yield line(number / 10, ANTHROPIC, Fragment(body), usage(read, prompt - read - 3))
+        if len(messages) >= 2 * turns - 1:
+            chats[index] = []
+
+
+def chat_server_with_clock(text):
+    return chat_server(text, clock=True)

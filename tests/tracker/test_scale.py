@@ -113,7 +113,7 @@ def test_a_log_of_many_files_tells_its_progress_and_costs_no_more_a_file(tmp_pat
             (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(b"".join(islice(lines, 2)))
             files += streams_in(str(path))
-        total = steps(lambda: Log(files).read(True, told.append))
+        total = steps(lambda: list(Log(files).read(True, told.append)))
         assert sorted(told) == sorted(Path(file.path).stat().st_size for file in files)
         return total / count
 

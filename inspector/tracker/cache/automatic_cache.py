@@ -12,11 +12,19 @@ from inspector.tracker.prompt import DigestMemo, Node, Request
 
 # Only a branch reads an entry far back in what was sent before, and each pause would otherwise cost the whole chain.
 _OLD_SEGMENTS_CACHED = 1000
+# An edit gives every later segment a new key. Only those at either end get entries, as branches part there.
+_REKEYED_SEGMENTS_CACHED = 24
 
 
-def _entry_points(request: Request, tip: Node, shared: Node) -> Iterator[Node]:
+def _entry_points(request: Request, tip: Node, shared: Node, previous: CacheResult | None) -> Iterator[Node]:
     """From the end: what is new, the last of what was sent before, and the head."""
     node, head = tip, request.head.tip
+    if previous is not None and shared.depth < previous.tip.depth:
+        opening = max(shared.depth, head.depth) + _REKEYED_SEGMENTS_CACHED
+        while node.depth > max(opening, tip.depth - _REKEYED_SEGMENTS_CACHED):
+            yield node
+            node = node.parent
+        node = node.up_to(opening)
     skip_from = shared.depth - _OLD_SEGMENTS_CACHED
     while node.depth:
         yield node
@@ -34,7 +42,7 @@ def predict(
         settings_differ = previous.route.entries["messages"] is not route.entries["messages"]
         offset = min(same_bytes, request.head.tip.offset) if settings_differ else same_bytes
         tokens = previous.token_map.at(offset)
-    for node in _entry_points(request, tip, shared):
+    for node in _entry_points(request, tip, shared, previous):
         if node.offset <= offset:
             break
         part = node.segment.part
@@ -96,7 +104,7 @@ def store(served: CacheResult, previous: CacheResult | None) -> None:
             entries[node.segment.part].pop(node.key, None)
     now, lifetime = request.time, _held_for(rules)
     token_map = served.token_map
-    for node in _entry_points(request, served.tip, served.shared):
+    for node in _entry_points(request, served.tip, served.shared, previous):
         table = entries[node.segment.part]
         known = table.get(node.key)
         if known is not None and known.alive(now):

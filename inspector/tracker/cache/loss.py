@@ -17,16 +17,13 @@ _BOUNDARY_SLACK = 8
 Spans = list[tuple[int, int]]
 
 
-def sent_before(served: CacheResult, previous: CacheResult, edits: tuple[Edit, ...], memo: DigestMemo) -> Spans:
-    """The stretches of this prompt, in tokens, that the previous request had sent too."""
-    if not edits:
-        return [(0, min(size_of(previous), size_of(served)))]
-    known = {node.segment.digest for node in previous.tip.after(served.shared.depth)}
-    changed = {new: old for edit in edits for old, new in edit.changed_in_place()}
+def sent_before(served: CacheResult, edits: tuple[Edit, ...], new: list[Node], memo: DigestMemo) -> Spans:
+    """The stretches of an edited prompt, in tokens, that the previous request had sent too: all but its `new` text."""
+    changed = {now: was for edit in edits for was, now in edit.changed_in_place()}
     moved = {edit.moved_text.into: edit.moved_text.size for edit in edits if edit.moved_text}
     stretches: Spans = []
     start = 0
-    for node in [node for node in served.tip.after(served.shared.depth) if node.segment.digest not in known]:
+    for node in new:
         kept_at_start = kept_at_end = 0
         if node in moved:
             kept_at_start = moved[node]

@@ -27,7 +27,7 @@ class CacheModel:
         """Work out what the cache does for a request, and leave the cache as it is."""
         route = self._routes.of(request)
         rules, usage = route.rules, request.usage
-        shared = ROOT if previous is None else tip.shared_with(previous.tip)
+        shared = _shared(request, tip, previous)
         if rules.kind == "marker":
             same_bytes = shared.offset
             markers = self._markers(request, route, tip, previous)
@@ -91,6 +91,16 @@ class CacheModel:
     def _markers(self, request: Request, route: Route, tip: Node, previous: CacheResult | None) -> Markers:
         markers = marker_cache.markers_of(request, route, tip, previous)
         return [(node, self._lifetime) for node, _ in markers] if self._lifetime else markers
+
+
+def _shared(request: Request, tip: Node, previous: CacheResult | None) -> Node:
+    if previous is None:
+        return ROOT
+    head, old_head = request.head.tip, previous.request.head.tip
+    if head is not old_head and (shared := head.shared_with(old_head)).depth < min(head.depth, old_head.depth):
+        # The messages need not be walked.
+        return shared
+    return tip.shared_with(previous.tip)
 
 
 def _token_map(request: Request, tip: Node, rules: Rules, previous: CacheResult | None, same_bytes: int) -> TokenMap:

@@ -38,9 +38,13 @@ def mostly_alike(old: list[Segment], new: list[Segment]) -> bool:
     alike = 0
     for segment in new:
         opens_alike = abs(sizes.get(_name(segment), 0) - segment.size) < segment.size * _SIZE_TOLERANCE
-        if opens_alike or any(abs(size - segment.size) < size * _NEARLY_THE_SAME_SIZE for size in unnamed):
+        if opens_alike or any(nearly_the_same_size(size, segment.size) for size in unnamed):
             alike += segment.size
     return 2 * alike > max(sum(segment.size for segment in side) for side in (old, new))
+
+
+def nearly_the_same_size(old: int, new: int) -> bool:
+    return abs(old - new) <= old * _NEARLY_THE_SAME_SIZE
 
 
 def _name(segment: Segment) -> str | bytes:

@@ -56,8 +56,10 @@ class Conversations:
             self._unanswered[tip.key] = match[0]
         return match
 
-    def remember(self, conversation: Conversation, served: CacheResult, edit: EditKind, is_break: bool) -> None:
-        """Make an answered request its conversation's previous one."""
+    def remember(
+        self, conversation: Conversation, served: CacheResult, edit: EditKind, new: list[Node] | None, is_break: bool
+    ) -> None:
+        """Make an answered request its conversation's previous one. `new` has its new segments, if they are known."""
         request, before = served.request, conversation.previous
         conversation.advance(served, edit, is_break)
         self._answered += 1
@@ -83,7 +85,7 @@ class Conversations:
         if request.id:
             self._responses[request.id] = conversation
         if conversation.summarises is None:
-            self._sent.add(conversation, served)
+            self._sent.add(served.tip.after(served.shared.depth) if new is None else new, conversation)
 
     def side_call_came_between(self, conversation: Conversation) -> bool:
         """Whether the latest request was the only one of another conversation."""

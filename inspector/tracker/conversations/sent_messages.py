@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-from inspector.tracker.cache import CacheResult
 from inspector.tracker.conversations.conversation import Conversation
 from inspector.tracker.conversations.likeness import has_reply, own_words, same_session
 from inspector.tracker.edits import is_summary
@@ -21,12 +20,11 @@ class SentMessages:
     def __contains__(self, digest: object) -> bool:
         return digest in self._owners
 
-    def add(self, conversation: Conversation, served: CacheResult) -> None:
-        """Note what a request has that the one before it had not."""
-        owners = self._owners
-        for node in served.tip.after(max(served.shared.depth, served.request.head.tip.depth)):
-            if owners.setdefault(node.segment.digest, conversation) is not conversation:
-                owners[node.segment.digest] = None
+    def add(self, nodes: Iterable[Node], conversation: Conversation) -> None:
+        for node in nodes:
+            segment = node.segment
+            if segment.part == "messages" and self._owners.setdefault(segment.digest, conversation) is not conversation:
+                self._owners[segment.digest] = None
 
     def hand_over(self, nodes: Iterable[Node], conversation: Conversation) -> None:
         for node in nodes:

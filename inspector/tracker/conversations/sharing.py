@@ -13,6 +13,8 @@ _KINDS_KEPT = 32
 # A difference is small if it is at most a line or two, or a tenth of what the requests have in common.
 _SMALL_BYTES = 256
 _SMALL_SHARE = 0.1
+# A last block up to this size is a question, of which too little could be shared to matter.
+_QUESTION_BYTES = 512
 # Where a log has no time of the first byte, a response is taken to need this many seconds to begin.
 _FIRST_BYTE = 3
 
@@ -89,12 +91,17 @@ class Openings:
         old_tip = before.tip.up_to(tip.depth)
         same = tip.shared_with(old_tip)
         old, new = old_tip.after(same.depth), tip.after(same.depth)
+        if served.token_map.at(tip.offset) - served.read <= NEGLIGIBLE:
+            # It lost nothing, so there is no need to read any text.
+            return _Likeness(same, None, same.offset)
         difference, end = _reordered_tools(old, new), same.offset
         for was, now in zip(old, new, strict=False):
             is_reordered = difference and difference.change.nature == "tool order" and now.segment.part == "tools"
             if was.segment.digest == now.segment.digest or is_reordered:
                 end = now.offset
                 continue
+            if now is tip and now.segment.size <= _QUESTION_BYTES:
+                break
             found, alike_until = self._difference(was.segment, now, tip.offset)
             # The same id or clock can stand in several places. Any other second difference ends what is alike.
             if found is None or (difference and not found.change.nature == difference.change.nature != "text"):
@@ -112,7 +119,7 @@ class Openings:
         limit = max(_SMALL_BYTES, int(prompt_bytes * _SMALL_SHARE))
         if (was.role, was.kind, was.name) != (now.role, now.kind, now.name):
             return None, start
-        if abs(was.size - now.size) > limit and was.opening != now.opening and was.part != "messages":
+        if was.part != "messages" and was.opening != now.opening and abs(was.size - now.size) > limit:
             return None, start
         old, new = self._memo.text(was) or "", self._memo.text(now) or ""
         shared, scale = overlap(old, new), now.size / max(len(new), 1)

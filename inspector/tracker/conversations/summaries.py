@@ -8,12 +8,19 @@ from typing import NamedTuple
 
 from inspector.tracker.cache import CacheResult
 from inspector.tracker.conversations.conversation import Conversation
-from inspector.tracker.conversations.likeness import has_reply, mostly_alike, own_words, same_session, similar_heads
+from inspector.tracker.conversations.likeness import (
+    has_reply,
+    mostly_alike,
+    nearly_the_same_size,
+    own_words,
+    same_session,
+    similar_heads,
+)
 from inspector.tracker.edits import COMPACTED_MESSAGES, PROBE_CHARACTERS, is_summary
 from inspector.tracker.prompt import DigestMemo, Node, Request, Segment
 
 # Both are searched for in lower-case text. The first is of use only where the shape of a request speaks for it too.
-_MENTIONS_SUMMARY = re.compile(r"summar|compact|snapshot|checkpoint|hand-?off|condens|recap|continuing our conv")
+_SUMMARY_WORDS = ("summar", "compact", "snapshot", "checkpoint", "handoff", "condens", "recap", "continuing our conv")
 _ASKS_FOR_SUMMARY = re.compile(
     r"summar\w* (?:of |for )?(?:\w+ ){0,3}(?:conversation|session|transcript|chat)|context checkpoint"
     r"|(?:conversation|session|transcript)(?: history| above| so far)?,? (?:\w+ ){0,3}summar|<conversation>"
@@ -73,7 +80,7 @@ class Summaries:
             instruction = None
         if instruction and instruction.size >= _INSTRUCTION_BYTES and self._asks(instruction):
             return before.request.history.depth >= COMPACTED_MESSAGES
-        if head.tip.key == old_head.tip.key or not head.logged:
+        if not head.logged or nearly_the_same_size(old_head.tip.offset, head.tip.offset):
             return False
         system = head.segments("system")
         lost_tools = bool(old_head.tools) and not head.tools
@@ -165,7 +172,7 @@ class Summaries:
         return has_keyword and _ASKS_FOR_SUMMARY.search(text) is not None
 
     def _mentions(self, segment: Segment) -> bool:
-        return _MENTIONS_SUMMARY.search(self._instruction(segment)) is not None
+        return any(map(self._instruction(segment).__contains__, _SUMMARY_WORDS))
 
     def _instruction(self, segment: Segment) -> str:
         """Where a segment would say what it is for: at its start or, after pasted text, at its end."""

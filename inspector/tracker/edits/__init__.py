@@ -4,7 +4,7 @@ An edit is found from hashes alone, and never from usage. Text is read only to s
 """
 
 from inspector.tracker.edits.edit import Edit, EditKind, count_messages
-from inspector.tracker.edits.find import COMPACTED_MESSAGES, find_edits, is_summary
+from inspector.tracker.edits.find import COMPACTED_MESSAGES, Chain, find_edits, is_summary
 from inspector.tracker.edits.head_stability import HeadStability, HeadState
 from inspector.tracker.edits.nature import Change, Nature, describe, nature_in_place
 from inspector.tracker.edits.stability import (
@@ -31,6 +31,7 @@ __all__ = [
     "DEFAULT_WINDOW",
     "PROBE_CHARACTERS",
     "STRIP_LENGTH",
+    "Chain",
     "Change",
     "ChangeRecord",
     "Edit",

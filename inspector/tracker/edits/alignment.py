@@ -9,8 +9,8 @@ from inspector.tracker.prompt import Node, valid_prefix
 class Gap(NamedTuple):
     """The indices, in the old list and in the new, of what lies between two survivors."""
 
-    old: range
-    new: range
+    old: slice
+    new: slice
     is_last: bool
     """Nothing survives after it."""
 
@@ -34,6 +34,15 @@ def align(before: Sequence[Hashable], now: Sequence[Hashable]) -> list[tuple[int
 def gaps(old: list[Node], new: list[Node]) -> Iterator[Gap]:
     """Where two runs of segments differ. Boilerplate survives only where it adjoins a survivor."""
     was, now = [node.segment.digest for node in old], [node.segment.digest for node in new]
+    if old and was == now[: len(old)] and not old[-1].segment.boilerplate:
+        # As after a change of the head, when the messages have new keys and were only appended to.
+        if len(new) > len(old):
+            yield Gap(slice(len(old), len(old)), slice(len(old), len(new)), is_last=True)
+        return
+    if len(old) == len(new) == 1:
+        if was != now:
+            yield Gap(slice(0, 1), slice(0, 1), is_last=True)
+        return
     i = j = 0
     for next_i, next_j, length in [*_survivors(old, new, was, now), (len(old), len(new), 0)]:
         if i < next_i or j < next_j:
@@ -41,7 +50,7 @@ def gaps(old: list[Node], new: list[Node]) -> Iterator[Gap]:
             i, j = i + same, j + same
             same = valid_prefix(was[i:next_i][::-1], now[j:next_j][::-1]) if length else 0
             if i < next_i - same or j < next_j - same:
-                yield Gap(range(i, next_i - same), range(j, next_j - same), is_last=not length)
+                yield Gap(slice(i, next_i - same), slice(j, next_j - same), is_last=not length)
         i, j = next_i + length, next_j + length
 
 

@@ -1,8 +1,7 @@
 """Name what happened between two chains, from their hashes alone."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from inspector.tracker.edits.alignment import gaps
 from inspector.tracker.edits.edit import Edit, EditKind, count_messages
@@ -10,7 +9,7 @@ from inspector.tracker.prompt import Node, Part, Place, Segment
 
 # Fewer messages giving way to new text are an ordinary rewrite.
 COMPACTED_MESSAGES = 3
-_PARTS: tuple[Part, ...] = ("tools", "system", "messages")
+_HEAD_PARTS: tuple[Literal["tools", "system"], ...] = ("tools", "system")
 _SUMMARY = re.compile(
     rb"^\W*(?:\w+ ){0,2}?(?<! a )summary\b|<summary>|(?:following|here is a|here's a|produced a) summary|was compacted"
     rb"|being continued from|resume prior conversation|context checkpoint|history has been summari[sz]ed"
@@ -23,30 +22,48 @@ def is_summary(segment: Segment) -> bool:
     return segment.kind == "compaction" or (segment.kind == "text" and _SUMMARY.search(segment.opening) is not None)
 
 
-def find_edits(before: Node, now: Node, shared: Node, compacted: bool = False) -> tuple[Edit, ...]:
-    """Every edit, earliest first. What was merely appended is none."""
-    old, new = _by_part(before.after(shared.depth)), _by_part(now.after(shared.depth))
+class Chain(NamedTuple):
+    """A request's chain, and the end of its head."""
+
+    head: Node
+    tip: Node
+
+
+class Difference(NamedTuple):
+    """What sets a chain apart from the one before it."""
+
+    edits: tuple[Edit, ...]
+    """Earliest first. What was merely appended is none."""
+    new: list[Node]
+    """The segments that the earlier chain has nowhere after the divergence, in order."""
+
+
+def find_edits(before: Chain, now: Chain, shared: Node, compacted: bool = False) -> Difference:
+    """`shared` is the last node that both have. `compacted` says that a compaction is known to have happened."""
+    old_head, new_head = before.head.after(shared.depth), now.head.after(shared.depth)
     edits: list[Edit] = []
-    last, old_start = shared, shared.depth
-    for part in _PARTS:
-        if not old[part] and not new[part]:
-            continue
-        runs = _runs(old[part], new[part], last, old_start)
-        if part == "messages":
-            edits += _history_edits(list(runs), compacted)
-        else:
+    every_run: list[_Run] = []
+    anchor = shared
+    for part in _HEAD_PARTS:
+        old = [node for node in old_head if node.segment.part == part]
+        new = [node for node in new_head if node.segment.part == part]
+        if old or new:
+            runs = _runs(old, new, anchor, old[0].depth - 1 if old else _depth_before(part, old_head, shared))
             edits += [run.edit(part, part) for run in runs]
-        if new[part]:
-            last = new[part][-1]
-        old_start += len(old[part])
-    return tuple(edits)
+            every_run += runs
+            anchor = new[-1] if new else anchor
+    old_start = max(shared.depth, before.head.depth)
+    runs = _runs(before.tip.after(old_start), now.tip.after(max(shared.depth, now.head.depth)), anchor, old_start)
+    edits += _history_edits(runs, compacted)
+    every_run += runs
+    went = {node.segment.digest for run in every_run for node in run.removed}
+    new = [node for run in every_run for node in run.added if node.segment.digest not in went]
+    return Difference(tuple(edits), new)
 
 
-def _by_part(nodes: list[Node]) -> dict[Part, list[Node]]:
-    parts: dict[Part, list[Node]] = {part: [] for part in _PARTS}
-    for node in nodes:
-        parts[node.segment.part].append(node)
-    return parts
+def _depth_before(part: Part, old_head: list[Node], shared: Node) -> int:
+    """Where a part would have begun that the earlier chain lacks."""
+    return shared.depth if part == "tools" else shared.depth + len(old_head)
 
 
 class _Run(NamedTuple):
@@ -74,26 +91,30 @@ class _Run(NamedTuple):
         return Edit(kind, Place(part, position, name), removed, added, anchor.depth, self.previous_depth)
 
 
-def _runs(old: list[Node], new: list[Node], anchor: Node, old_start: int) -> Iterator[_Run]:
-    for gap in gaps(old, new):
-        yield _Run(
-            removed=tuple(old[gap.old.start : gap.old.stop]),
-            added=tuple(new[gap.new.start : gap.new.stop]),
+def _runs(old: list[Node], new: list[Node], anchor: Node, old_start: int) -> list[_Run]:
+    return [
+        _Run(
+            removed=tuple(old[gap.old]),
+            added=tuple(new[gap.new]),
             anchor=new[gap.new.start - 1] if gap.new.start else anchor,
             following=None if gap.is_last else new[gap.new.stop],
             previous_depth=old_start + gap.old.start,
         )
+        for gap in gaps(old, new)
+    ]
 
 
 def _history_edits(every_run: list[_Run], compacted: bool) -> list[Edit]:
     runs = [run for run in every_run if _is_edit(run)]
-    if runs and runs[-1].following is None and (_same_results(last := runs[-1]) or _new_ids(last)):
+    if not runs:
+        return []
+    if runs[-1].following is None and (_same_results(last := runs[-1]) or _new_ids(last)):
         # The closing segments came back in another form, so what follows them is merely appended.
         kept = len(last.removed)
         runs[-1] = last._replace(added=last.added[:kept], following=last.added[kept - 1])
     went = {_identity(node) for run in every_run for node in run.removed}
     came = {_identity(node) for run in every_run for node in run.added}
-    compacted = bool(runs) and (compacted or _is_compaction(runs[0], every_run))
+    compacted = compacted or _is_compaction(runs[0], every_run)
     return [run.edit("compaction" if compacted else _kind(run, went, came), "messages") for run in runs]
 
 

@@ -35,6 +35,8 @@ Nature = Literal[
 _PATTERN_LIMIT = 20_000
 # A change can begin in the middle of a date or an id, so patterns see this much on either side.
 _CONTEXT = 40
+# Masks leave the number of words as it is, unless a date is spelled in another way.
+_WORDS_IN_A_DATE = 3
 # The same few digits in another order are a clock or an id. A longer stretch of the same words is a shuffled list.
 _LEAST_REORDERED = 12
 # How far before a change the heading of a git status can stand.
@@ -45,12 +47,14 @@ _WORDS = re.compile(r"\w+")
 _FILE_NAME = re.compile(r'"(?:name|filename|title|display_?[nN]ame)":"(?:[^"\\]|\\.)*"')
 _FILE_KINDS = ("document", "file", "input_file", "image", "video")
 _MONTH = r"\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|ember|ober)?\b"
+# Each pattern first looks ahead for a character that it can start with, which makes it several times faster.
 _DATE = (
-    rf"\d{{4}}[-/]\d\d?[-/]\d\d?|\b\d\d?[./]\d\d?[./]\d{{4}}\b|(?:\b\d\d? {_MONTH}|{_MONTH} \d\d?\b)(?:,? \d{{4}})?"
-    r"|\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b"
+    rf"(?=[\dADFJMNOSTW])(?:\d{{4}}[-/]\d\d?[-/]\d\d?|\b\d\d?[./]\d\d?[./]\d{{4}}\b"
+    rf"|(?:\b\d\d? {_MONTH}|{_MONTH} \d\d?\b)(?:,? \d{{4}})?"
+    r"|\b(?:Mon|Tues?|Wed(?:nes)?|Thu(?:rs)?|Fri|Sat(?:ur)?|Sun)(?:day)?\b)"
 )
 # Not a line and column after a file's name.
-_CLOCK = r"(?<![:\d])\d\d?:[0-5]\d(?::\d\d(?:\.\d{1,9})?)?(?: ?[AP]M)?|\b1[6-9]\d{8}(?:\d{3}|\.\d{1,9})?\b"
+_CLOCK = r"(?=\d)(?:(?<![:\d])\d\d?:[0-5]\d(?::\d\d(?:\.\d{1,9})?)?(?: ?[AP]M)?|\b1[6-9]\d{8}(?:\d{3}|\.\d{1,9})?\b)"
 # A known prefix, hex digits, or digits strewn among letters. A word with one number in it, like "python3", is no id.
 _ID = (
     r"\b(?:call|toolu|tooluse|msg|fc|rs)_[\w-]{1,80}"
@@ -80,13 +84,14 @@ def nature_of(was: str, now: str) -> Nature:
     shared = overlap(was, now)
     start, end = max(shared.start - _CONTEXT, 0), max(shared.end - _CONTEXT, 0)
     old, new = was[start : len(was) - end], now[start : len(now) - end]
-    if "".join(old.split()) == "".join(new.split()):
+    old_words, new_words = old.split(), new.split()
+    if "".join(old_words) == "".join(new_words):
         return "whitespace"
     if _same_data(was, now):
         return "key order"
     if _reordered(old, new):
         return "order"
-    if max(len(old), len(new)) <= _PATTERN_LIMIT:
+    if max(len(old), len(new)) <= _PATTERN_LIMIT and abs(len(old_words) - len(new_words)) <= _WORDS_IN_A_DATE:
         for nature, mask in _MASKS:
             old, new = mask.sub("\0", old), mask.sub("\0", new)
             if old == new:
@@ -104,6 +109,8 @@ def _reordered(old: str, new: str) -> bool:
 
 
 def _same_data(was: str, now: str) -> bool:
+    if not was.rstrip().endswith(("}", "]")):
+        return False
     (old_label, _, old), (new_label, _, new) = was.partition("\n"), now.partition("\n")
     if was.startswith(("{", "[")):
         old, new = was, now

@@ -11,7 +11,7 @@ from msgspec import Struct
 from inspector.tracker.prompt.segments import Place, Segment
 
 # A search back through a long chain skips this many segments at a time.
-STRIDE = 256
+STRIDE = 32
 
 
 class KeyChain(Struct, frozen=True, eq=False):
@@ -64,7 +64,7 @@ class KeyChain(Struct, frozen=True, eq=False):
         for segment in segments:
             key = sha256(node.key + segment.digest).digest()
             prompt, turn = node.prompt, node.turn
-            if segment.kind == "text" and segment.is_prompt:
+            if segment.role == "user" and segment.kind == "text" and not segment.boilerplate:
                 prompt, turn = segment, turn + 1
             skip = node.skip if node.depth % STRIDE else node
             offset = node.offset + segment.size
@@ -107,7 +107,10 @@ class KeyChain(Struct, frozen=True, eq=False):
         while other.depth > mine.depth:
             other = other.parent
         while mine.key != other.key:
-            mine, other = mine.parent, other.parent
+            if mine.skip is not None and other.skip is not None and mine.skip.key != other.skip.key:
+                mine, other = mine.skip, other.skip
+            else:
+                mine, other = mine.parent, other.parent
         return mine
 
 

@@ -1,13 +1,13 @@
 """Work out what a request lost, and whether that is a break."""
 
-from inspector.tracker.cache import NEGLIGIBLE, NEGLIGIBLE_AUTOMATIC, CacheResult, lost_beyond, sent_before
+from inspector.tracker.cache import NEGLIGIBLE, NEGLIGIBLE_AUTOMATIC, CacheResult, lost_beyond, sent_before, size_of
 from inspector.tracker.conversations import Conversation, Openings
 from inspector.tracker.prompt import DigestMemo
 from inspector.tracker.verdicts.cause_words import explain_cause
 from inspector.tracker.verdicts.causes import cause_of, is_healthy
 from inspector.tracker.verdicts.changes import Changes
 from inspector.tracker.verdicts.edit_words import explain_edit
-from inspector.tracker.verdicts.evidence import Evidence
+from inspector.tracker.verdicts.evidence import Evidence, divergence_of
 from inspector.tracker.verdicts.first_requests import sharing_break, summary_break
 from inspector.tracker.verdicts.suspects import Suspects
 from inspector.tracker.verdicts.verdict import Break
@@ -45,8 +45,12 @@ class BreakFinder:
             # Nearly every request ends here.
             lost = min(lost, served.prompt - served.read)
         else:
-            spans = sent_before(served, previous, changes.edits, self._memo)
+            if changes.new is None:
+                spans = [(0, min(size_of(previous), size_of(served)))]
+            else:
+                spans = sent_before(served, changes.edits, changes.new, self._memo)
             lost = lost_beyond(served.read, spans)
+            divergence = divergence_of(served, changes.edits, spans)
             compacted = changes.kind == "compaction"
             evidence = Evidence(
                 served=served,
@@ -56,6 +60,8 @@ class BreakFinder:
                 compacted=compacted,
                 spans=spans,
                 lost=lost,
+                divergence=divergence,
+                displaced=lost_beyond(max(served.read, divergence), spans),
                 idle=idle,
                 # Before a compaction, that call is the summariser.
                 interrupted=interrupted and not compacted,

@@ -37,7 +37,7 @@ def explain_cause(
         return _reported(evidence, trigger)
     if trigger is not None:
         brief = "provider" if cause == "provider" else trigger.name.replace("_", " ")
-        return Explanation(f"{cause}:{trigger.name}", trigger.title, trigger.what, trigger.fix, brief)
+        return Explanation(f"trigger:{trigger.name}", trigger.title, trigger.what, trigger.fix, brief)
     if cause == "unexplained":
         return NO_REASON._replace(what=_ruled_out(evidence), fix=_next_step(evidence, suspects))
     return _EXPLAINERS[cause](evidence)
@@ -161,7 +161,7 @@ def _reported(evidence: Evidence, trigger: Trigger | None) -> Explanation:
     reason = request.diagnosis.reason if request.diagnosis else ""
     title, brief = f"The provider reports {reason}", reason.replace("_", " ")
     if trigger is not None:
-        return Explanation(f"reported:{trigger.name}", trigger.title, f"{title}. {trigger.what}", trigger.fix, brief)
+        return Explanation(f"trigger:{trigger.name}", trigger.title, f"{title}. {trigger.what}", trigger.fix, brief)
     what = title
     calls = [node.segment.name for node in served.tip.after(served.shared.depth) if node.segment.kind == "tool_use"]
     if calls:

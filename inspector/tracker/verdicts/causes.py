@@ -107,13 +107,15 @@ def _unknown_model_caches_nothing(evidence: Evidence) -> bool:
 
 
 def _edit_and_rounding(evidence: Evidence) -> bool:
-    return evidence.displaced > NEGLIGIBLE and evidence.lost - evidence.predicted_loss <= evidence.rounding
+    """Whether an edit accounts for the loss but for the cache's steps and the error of estimated sizes."""
+    is_plausible = evidence.displaced > NEGLIGIBLE or evidence.served.route.rules.kind != "marker"
+    return is_plausible and evidence.lost - evidence.predicted_loss <= evidence.rounding
 
 
 def sent_in_parallel(evidence: Evidence) -> bool:
     """Whether it was sent before the previous request's entries could be read, and so lost what they both hold."""
     served = evidence.served
-    if not started_together(served, evidence.previous) or 2 * evidence.displaced > evidence.lost:
+    if 2 * evidence.displaced > evidence.lost or not started_together(served, evidence.previous):
         return False
     # A request that quotes a reply has waited for it.
     return all(node.segment.role != "assistant" for node in served.tip.after(served.shared.depth))

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from inspector.tracker.cache import CacheResult
-from inspector.tracker.edits import Change, Edit, EditKind, describe, find_edits, with_moved_text
-from inspector.tracker.prompt import DigestMemo
+from inspector.tracker.edits import Chain, Change, Edit, EditKind, describe, find_edits, with_moved_text
+from inspector.tracker.prompt import DigestMemo, Head, Node
 
 
 class Changes(NamedTuple):
@@ -13,6 +13,8 @@ class Changes(NamedTuple):
     kind: EditKind
     edits: tuple[Edit, ...] = ()
     change: Change | None = None
+    new: list[Node] | None = None
+    """After an edit, the segments that the previous request did not have."""
 
 
 FIRST, _RETRY, _APPEND = Changes("first"), Changes("retry"), Changes("append")
@@ -22,22 +24,24 @@ def changes_of(served: CacheResult, previous: CacheResult, opens_with_summary: b
     request = served.request
     compacted = opens_with_summary or request.recorded_edit == "compaction"
     if served.shared.depth < previous.tip.depth and request.rebuilt_by == previous.request.rebuilt_by:
-        edits = _edits(served, previous, compacted, memo)
+        old_head, head = previous.request.head, request.head
+        edits, new = find_edits(
+            Chain(old_head.tip, previous.tip), Chain(head.tip, served.tip), served.shared, compacted
+        )
+        if not (old_head.logged and head.logged):
+            edits = _without_unknown(edits, old_head, head)
         if edits:
-            return Changes(_kind(edits, compacted), edits, describe(edits, memo))
+            edits = with_moved_text(edits, served.tip, memo)
+            return Changes(_kind(edits, compacted), edits, describe(edits, memo), new)
     if request.recorded_edit:
         return Changes(request.recorded_edit)
     return _RETRY if served.tip.key == previous.tip.key else _APPEND
 
 
-def _edits(served: CacheResult, previous: CacheResult, compacted: bool, memo: DigestMemo) -> tuple[Edit, ...]:
-    old, new = previous.request.head, served.request.head
-    # A part that starts or stops being logged has not thereby changed.
+def _without_unknown(edits: tuple[Edit, ...], old: Head, new: Head) -> tuple[Edit, ...]:
+    """A part that starts or stops being logged has not thereby changed."""
     unknown = [part for part in ("tools", "system") if None in (getattr(old, part), getattr(new, part))]
-    edits = tuple(
-        edit for edit in find_edits(previous.tip, served.tip, served.shared, compacted) if edit.kind not in unknown
-    )
-    return with_moved_text(edits, served.tip, memo) if edits else ()
+    return tuple(edit for edit in edits if edit.kind not in unknown)
 
 
 def _kind(edits: tuple[Edit, ...], compacted: bool) -> EditKind:

@@ -129,6 +129,21 @@ def explain_edit(edit: Edit, change: Change, served: CacheResult, compacted: boo
     return Explanation(name, title, what, _fix(edit, nature, served), brief)
 
 
+def why_no_further(served: CacheResult, boundary: Place | None, gap: int) -> str:
+    """Why the cache's read stopped `gap` tokens short of an edit. Empty if its rules do not say."""
+    rules = served.route.rules
+    if not served.read and gap < rules.minimum:
+        return f"this cache serves no prefix of under {rules.minimum:,} tokens"
+    if rules.kind == "marker":
+        nearest = (
+            f"the nearest within reach ends at {boundary}" if boundary else "no live one was within a marker's reach"
+        )
+        return f"the cache resumes only at a stored entry, and {nearest}"
+    if rules.whole_requests:
+        return "this cache serves only up to the end of an earlier request"
+    return f"this cache serves in steps of {rules.step:,} tokens" if gap <= 2 * rules.step else ""
+
+
 def _fix(edit: Edit, nature: Nature, served: CacheResult) -> str:
     if agent_of(served.request):
         return _agent_fix(edit.kind, nature)

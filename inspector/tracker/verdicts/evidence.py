@@ -30,6 +30,10 @@ class Evidence(Struct, frozen=True):
     compacted: bool
     spans: Spans
     lost: int
+    divergence: int
+    """The tokens before the earliest edit."""
+    displaced: int
+    """The lost tokens that lie after it."""
     idle: float | None
     interrupted: bool
     """A side call came in between."""
@@ -37,19 +41,6 @@ class Evidence(Struct, frozen=True):
     @property
     def predicted_loss(self) -> int:
         return self.lost if self.served.as_predicted else lost_beyond(self.served.predicted, self.spans)
-
-    @property
-    def divergence(self) -> int:
-        """The tokens before the earliest edit, with the unchanged start of a segment that changed in place."""
-        edit, tokens_at = self.edits[0], self.served.token_map.at
-        if edit.changed_in_place():
-            return min(self.spans[0][1], tokens_at(edit.added[0].offset))
-        return tokens_at(self.served.tip.up_to(edit.depth).offset)
-
-    @property
-    def displaced(self) -> int:
-        """The lost tokens that lie after an edit."""
-        return lost_beyond(max(self.served.read, self.divergence), self.spans) if self.edits else 0
 
     @property
     def rounding(self) -> int:
@@ -103,7 +94,18 @@ class Evidence(Struct, frozen=True):
         )
 
 
+def divergence_of(served: CacheResult, edits: tuple[Edit, ...], spans: Spans) -> int:
+    """The tokens before the earliest edit, with the unchanged start of a segment that changed in place."""
+    if not edits:
+        return spans[0][1]
+    if edits[0].changed_in_place():
+        return min(spans[0][1], served.token_map.at(edits[0].added[0].offset))
+    return served.token_map.at(served.tip.up_to(edits[0].depth).offset)
+
+
 def changed_settings(served: CacheResult, previous: CacheResult) -> list[str]:
+    if served.route is previous.route:
+        return []
     if served.request.rebuilt_by != previous.request.rebuilt_by:
         # One way of rebuilding a request knows settings that the other does not.
         return []

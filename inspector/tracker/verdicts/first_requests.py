@@ -50,7 +50,7 @@ def sharing_break(served: CacheResult, missed: MissedShare) -> Break | None:
         explanation = Explanation(
             id=f"unshared:{at.part}:{nature}:{at.name or ''}",
             title=f"{difference}, between conversations",
-            what=f"{difference} at {at.part}[{at.position}], so it shared no more with the conversation before it",
+            what=f"{difference} at {at.part}[{at.position}], so it missed what another conversation had sent",
             fix=opening_fix(nature, served),
             brief="unshared" if nature == "text" else f"unshared {nature}",
         )

@@ -97,7 +97,7 @@ class Tracker:
         else:
             head = conversation.stability.add(request.head)
             self._cache.store(served, previous)
-            self._conversations.remember(conversation, served, changes.kind, is_break=loss is not None)
+            self._conversations.remember(conversation, served, changes.kind, changes.new, is_break=loss is not None)
         return Verdict(
             served=served,
             previous=previous,

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import NEGLIGIBLE, NEGLIGIBLE_AUTOMATIC, CacheResult, size_of
+from inspector.tracker.cache import NEGLIGIBLE_AUTOMATIC, CacheResult, size_of
 from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, HeadState, ToolReport
 from inspector.tracker.prompt import Node, Place, Request, Segment, source_of
 from inspector.tracker.text import tokens
 from inspector.tracker.triggers import Suspect
 from inspector.tracker.verdicts.causes import Cause
-from inspector.tracker.verdicts.edit_words import explain_edit
+from inspector.tracker.verdicts.edit_words import explain_edit, why_no_further
 from inspector.tracker.verdicts.explanation import Explanation
 
 # These hold for a whole conversation, so they are shown where they first occur.
@@ -23,6 +23,8 @@ _UNSHARED_RUN = 3
 # An ordinary tool result is a few thousand tokens. Growth is large once it passes both of these.
 _LARGE_GROWTH = 8000
 _LARGE_GROWTH_SHARE = 0.15
+# A smaller gap between the boundary and the edit can be the error of estimated sizes.
+_PUZZLING_TOKENS = 40
 _UNSEEN_EDITS = {"append": "Only appended", "retry": "The same request again"}
 
 
@@ -288,14 +290,10 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def why_larger(self) -> str:
         """Why an edit lost tokens that stand before it. Empty if it lost next to none of those."""
-        if self.loss is None or self.loss.tokens_before_edit <= NEGLIGIBLE or self.served.route.rules.kind != "marker":
+        before_edit = self.loss.tokens_before_edit if self.loss else 0
+        if before_edit < _PUZZLING_TOKENS or not (reason := why_no_further(self.served, self.boundary, before_edit)):
             return ""
-        lost = f"{tokens(self.loss.tokens_before_edit, exact=False)} of the lost tokens come before the edit"
-        if self.boundary is None:
-            return f"{lost}: the cache resumes only at a stored entry, and no live one was within a marker's reach."
-        return (
-            f"{lost}: the cache resumes only at a stored entry, and the nearest within reach ends at {self.boundary}."
-        )
+        return f"{tokens(before_edit, exact=False)} of the lost tokens come before the edit: {reason}."
 
     @property
     def explanation(self) -> Explanation | None:
