@@ -4,8 +4,8 @@ A prediction reads only what earlier requests reported. It is a lower bound, sin
 """
 
 from inspector.tracker.cache import automatic_cache, marker_cache
-from inspector.tracker.cache.result import CacheResult, Markers, Prediction
-from inspector.tracker.cache.routes import Route, Routes
+from inspector.tracker.cache.result import CacheResult, Prediction
+from inspector.tracker.cache.routes import Routes
 from inspector.tracker.cache.rules import RuleBook, Rules
 from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt import ROOT, DigestMemo, Node, Request
@@ -17,11 +17,9 @@ _ESTIMATE_ERROR = 0.3
 class CacheModel:
     """The caches behind one log."""
 
-    def __init__(self, rules: RuleBook, memo: DigestMemo, lifetime: int | None = None) -> None:
-        """`lifetime` replaces that of every marker."""
+    def __init__(self, rules: RuleBook, memo: DigestMemo) -> None:
         self._routes = Routes(rules)
         self._memo = memo
-        self._lifetime = lifetime
 
     def serve(self, request: Request, tip: Node, previous: CacheResult | None) -> CacheResult:
         """Work out what the cache does for a request, and leave the cache as it is."""
@@ -30,7 +28,7 @@ class CacheModel:
         shared = _shared(request, tip, previous)
         if rules.kind == "marker":
             same_bytes = shared.offset
-            markers = self._markers(request, route, tip, previous)
+            markers = marker_cache.markers_of(request, route, tip, previous)
             predicted = marker_cache.predict(request, route, markers)
         else:
             same_bytes = automatic_cache.shared_bytes(previous, tip, shared, route, self._memo)
@@ -87,10 +85,6 @@ class CacheModel:
         if previous is not None and served.shared.depth < previous.tip.depth:
             previous.request.history.unchain(previous.request.head.tip, served.shared.depth)
         self._routes.forget_expired(served.request.time)
-
-    def _markers(self, request: Request, route: Route, tip: Node, previous: CacheResult | None) -> Markers:
-        markers = marker_cache.markers_of(request, route, tip, previous)
-        return [(node, self._lifetime) for node, _ in markers] if self._lifetime else markers
 
 
 def _shared(request: Request, tip: Node, previous: CacheResult | None) -> Node:
