@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -51,18 +51,22 @@ def index_path(name: str = "index") -> Path:
 
 @cache
 def program_version() -> bytes:
-    """A hash of the code and rules that make a result, and of which price list is installed."""
-    version = xxh3_128(inspector.__version__.encode())
-    for package in ("tracker", "logs", "scan"):
-        for file in sorted(Path(inspector.__file__).with_name(package).rglob("*.*")):
-            if file.suffix in (".py", ".toml"):
-                version.update(file.read_bytes())
+    """Changes with any file of the code and rules that make a result, or of the price list that is installed."""
+    folders = [str(Path(inspector.__file__).with_name(package)) for package in ("tracker", "logs", "scan")]
     # Importing the price list, or even asking for its version, takes longer than the rest of a warm run.
-    prices = find_spec("genai_prices")
-    for file in sorted(Path(prices.origin).parent.glob("*.*")) if prices and prices.origin else ():
-        stat = file.stat()
-        version.update(f"{file.name} {stat.st_size} {stat.st_mtime_ns}".encode())
-    return version.digest()
+    if (prices := find_spec("genai_prices")) is not None:
+        folders += prices.submodule_search_locations or ()
+    states = sorted(state for folder in folders for state in _file_states(folder))
+    return xxh3_128(ascii((inspector.__version__, states)).encode()).digest()
+
+
+def _file_states(folder: str) -> Iterator[tuple[str, int, int]]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_file():
+                yield entry.path, entry.stat().st_size, entry.stat().st_mtime_ns
+            elif entry.is_dir() and entry.name != "__pycache__":
+                yield from _file_states(entry.path)
 
 
 class Index:

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from tests.benchmarks import commands, growing, library, more_agents, proxy, screen
+from tests.benchmarks import commands, growing, library, more_agents, proxy, screen, traces
 from tests.benchmarks.figure import Figure, table
 
 PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
@@ -25,6 +25,7 @@ PARTS = {
     "reports": ("Reports", [commands.reports]),
     "shapes": ("Harder shapes", [commands.shapes]),
     "agents": ("More agents", [more_agents.readers, more_agents.large_database]),
+    "traces": ("Traces", [traces.traces]),
     "screen": ("The screen", [on_screen]),
     "growing": ("Agents at work", [growing.growing]),
     "library": ("The library", [library.library]),
