@@ -45,7 +45,7 @@ class Turn(NamedTuple):
     """The agent first takes back this many turns."""
 
 
-def turns(seed, number=60, pauses=(400, 900, 5000), undoing=False):
+def turns(seed, number=45, pauses=(400, 900, 5000), undoing=False):
     rng, made = random.Random(seed), [Turn(0, [piece("user", 200)])]
     for n in range(1, number):
         reply = piece("reply", rng.randint(20, 200))

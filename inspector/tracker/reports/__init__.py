@@ -3,10 +3,9 @@
 Nothing here holds prompt text beyond the names of tools, so a result can be stored or shared.
 """
 
-from inspector.tracker.reports.chain_rows import ChainRow, boundary_label, chain_rows, folded
 from inspector.tracker.reports.comparison import ColdRun, Comparison, Figure, Measure, Run, Unit, compare
 from inspector.tracker.reports.findings import Finding, Occurrence, weight
-from inspector.tracker.reports.gate import GATED_CAUSES, GATED_EDITS, Violation, violations
+from inspector.tracker.reports.gate import GATED_CAUSES, GATED_EDITS, Budget, CheckResult, Violation, check, violations
 from inspector.tracker.reports.groups import Group, Grouping, Session, grouped, sessions, source_groups
 from inspector.tracker.reports.json_row import row
 from inspector.tracker.reports.markdown import markdown_code, markdown_escaped, markdown_table
@@ -20,7 +19,7 @@ from inspector.tracker.reports.policy_words import (
 )
 from inspector.tracker.reports.summariser import Summariser
 from inspector.tracker.reports.summary import Latest, Overview, Period, Summary, overview
-from inspector.tracker.reports.totals import Totals, over_time, token_totals
+from inspector.tracker.reports.totals import Totals
 from inspector.tracker.simulation import Advice
 
 __all__ = [
@@ -28,7 +27,8 @@ __all__ = [
     "GATED_EDITS",
     "POLICY_HEADINGS",
     "Advice",
-    "ChainRow",
+    "Budget",
+    "CheckResult",
     "ColdRun",
     "Comparison",
     "Figure",
@@ -47,15 +47,12 @@ __all__ = [
     "Totals",
     "Unit",
     "Violation",
-    "boundary_label",
-    "chain_rows",
+    "check",
     "compare",
-    "folded",
     "grouped",
     "markdown_code",
     "markdown_escaped",
     "markdown_table",
-    "over_time",
     "overview",
     "policy_cells",
     "policy_heading",
@@ -65,7 +62,6 @@ __all__ = [
     "row",
     "sessions",
     "source_groups",
-    "token_totals",
     "violations",
     "weight",
 ]

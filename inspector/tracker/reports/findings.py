@@ -55,10 +55,6 @@ class Finding(Struct, frozen=True):
         )
 
     @property
-    def exact(self) -> bool:
-        return self.lost_exactly
-
-    @property
     def is_quiet(self) -> bool:
         """Whether there is nothing to fix."""
         return self.paid_back or self.cause == "provider"

@@ -1,6 +1,6 @@
 """Requests added up."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -104,21 +104,3 @@ class Totals(Struct, gc=False, array_like=True):
     @property
     def lost_exactly(self) -> bool:
         return not self.lost_estimated
-
-
-def token_totals(verdicts: Sequence[Verdict]) -> Totals:
-    """Just what a hit rate needs, and the breaks."""
-    return Totals(
-        estimated=sum(not verdict.reported for verdict in verdicts),
-        prompt=sum(verdict.served.prompt for verdict in verdicts),
-        read=sum(verdict.served.read for verdict in verdicts),
-        breaks=sum(verdict.is_break for verdict in verdicts),
-    )
-
-
-def over_time(verdicts: Sequence[Verdict], columns: int) -> list[Totals]:
-    """The answered requests, in at most that many equal runs."""
-    answered = [verdict for verdict in verdicts if verdict.request.answered]
-    columns = min(columns, len(answered))
-    runs = (answered[len(answered) * i // columns : len(answered) * (i + 1) // columns] for i in range(columns))
-    return list(map(token_totals, runs))

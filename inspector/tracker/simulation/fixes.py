@@ -91,7 +91,7 @@ def marked_history(script: Script) -> Iterator[Fix]:
 
     @cache
     def marked(sending: Sending) -> Sending:
-        if sending.markers or sending.caches_to_the_end:
+        if sending.markers or not sending.route.rules.promised:
             return sending
         lifetime = sending.route.lifetime
         return replace(sending, markers=((0, lifetime),), lifetime=lifetime, caches_to_the_end=True)

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from inspector.tracker.prompt import AppendOnlyLog, Message, Request, Segment, Usage, valid_prefix
+from inspector.tracker.prompt import AppendOnlyLog, Message, Request, Segment, Thread, Usage, valid_prefix
 from inspector.tracker.simulation.replay import NOT_IN_LOG, Block, HistoryEdit, Policy, Replay, Sent
 from inspector.tracker.simulation.simulator import Scripts, TrackedLog
 from inspector.tracker.verdicts import Tracker, Verdict
@@ -49,7 +49,8 @@ class _Resender:
             head=replace(original.head, markers=()),
             history=self._messages.history,
             usage=Usage(sent.prompt),
-            subagent_id=logged.conversation,
+            # Named, so that no edit can be so large as to pass for another conversation.
+            thread=original.thread or Thread(logged.conversation),
             markers=self._markers(sent, logged, length_before),
             markers_logged=True,
             automatic_marker=None,

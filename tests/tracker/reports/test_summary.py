@@ -1,7 +1,7 @@
 import pytest
 
 from inspector.tracker import Summariser, Tracker, overview
-from inspector.tracker.reports import ColdRun, over_time
+from inspector.tracker.reports import ColdRun
 from tests.builders import MARK, START, body, prose, said, tool, usage
 
 GROWING = ["a", "abc", "abcde", "abcdefg", "abcdefghi"]
@@ -78,12 +78,6 @@ def test_a_cold_replay_pays_for_what_was_warm_before():
     cold.add(tracker.track(body("a"), usage(3000, 0, 0)))
     cold.add(tracker.track(body("abc"), usage(3000, 600, 0)))
     assert cold.result().computed == 3600
-
-
-def test_hit_rate_over_time():
-    tracker = Tracker()
-    verdicts = [tracker.track(body("a"), usage(read, 100 - read, 0)) for read in (0, 50, 100, 100)]
-    assert ([run.hit_rate for run in over_time(verdicts, 2)], over_time([], 2)) == ([0.25, 1.0], [])
 
 
 def test_the_long_lifetime_of_gpt_names_the_api_that_has_it():

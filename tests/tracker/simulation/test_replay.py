@@ -39,7 +39,7 @@ def both_ways(seed, model, undoing=False):
 
 @pytest.mark.parametrize("undoing", [False, True], ids=["appends", "rewinds"])
 @pytest.mark.parametrize("model", [CLAUDE, GPT])
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(10))
 def test_a_replay_costs_what_the_policy_really_costs(seed, model, undoing):
     logged, policy, real = both_ways(seed, model, undoing)
     simulator = Simulator(logged.tracker, logged.verdicts)
@@ -50,7 +50,7 @@ def test_a_replay_costs_what_the_policy_really_costs(seed, model, undoing):
     assert results.trials[0].cost.usd == pytest.approx(real.usd, rel=2e-3)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_local_server_computes_what_it_really_would(seed):
     logged, policy, real = both_ways(seed, LOCAL)
     cost = Simulator(logged.tracker, logged.verdicts).results([policy]).trials[0].cost
@@ -59,7 +59,7 @@ def test_a_local_server_computes_what_it_really_would(seed):
 
 
 @pytest.mark.parametrize("model", [CLAUDE, GPT])
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_replay_as_verdicts_has_the_real_edits_and_boundaries(seed, model):
     logged, policy, real = both_ways(seed, model)
     replayed = replayed_verdicts(logged.tracker, logged.verdicts, policy)

@@ -92,7 +92,8 @@ class Replay:
         if not step.appends or (policy.keepalive and step.pause >= lifetime - KEEPALIVE_LEAD):
             return False
         is_cold = step.pause > lifetime
-        if is_cold and (policy.cold or step.pause <= sender.longest_lifetime(last.sending)):
+        # With markers of two lifetimes, the head can outlive the history, and is written at another price.
+        if (is_cold or not self._prompts) and (policy.cold or len(step.sending.lifetimes) > 1):
             return False
         if step.own_edit is not None:
             if self._observer is not None or policy.prune is not None or policy.window or policy.function:
@@ -128,19 +129,29 @@ class Replay:
             is_edited = True
             self._edited.add(index)
         prompt = history.tokens + step.head[-1].end
-        sender.send(step, prompt, self._warm(step, history.tokens, is_cold or forgets), is_edited)
+        most = prompt
+        if step.own_edit is not None and not step.own_edit.splices:
+            # The log does not show where the prompt shrank, so only its read tells what that lost.
+            most = self._warm(step, history.tokens, is_cold)
+        sender.send(step, prompt, self._warm(step, history.tokens, is_cold, forgets), most, is_edited)
         self._prompts.append(prompt)
         if self._observer is not None:
             self._observer(Sent(step, history.blocks, prompt, is_edited, warmed_at))
 
-    @staticmethod
-    def _warm(step: Step, history_tokens: int, head_only: bool) -> int:
+    def _warm(self, step: Step, history_tokens: int, is_cold: bool, is_forgetting: bool = False) -> int:
         """How much of what the logged request found warm is warm for this one too."""
-        head = step.head[-1].end
-        if head_only or step.warm <= head:
-            return min(step.warm, head)
+        head, warm = step.head[-1].end, step.warm
+        if is_cold and step.pause <= step.sending.lifetime:
+            # It was the logged lifetime that kept it warm.
+            return 0
+        if warm <= head:
+            return warm
+        left_out = step.prompt - head - history_tokens
+        is_visible = step.own_edit is not None and step.own_edit.splices and step.sending.template.markers_logged
+        if is_cold or (is_visible and (left_out or self._policy.lifetime)):
+            return 0
         # What the policy has left out came before the point at which the logged read ended.
-        return max(step.warm - (step.prompt - head - history_tokens), head)
+        return head if is_forgetting else max(warm - left_out, head)
 
     def _forget(self, step: Step, is_cold: bool, is_edited: bool) -> bool:
         """Make the policy's edits. Returns whether there were any."""
@@ -149,7 +160,7 @@ class Replay:
         changed = self._take_change()
         if not self._compaction_is_due(head, is_cold):
             return changed
-        summary, warm = self._policy.summary or DEFAULT_SUMMARY, self._warm(step, history.tokens, is_cold or changed)
+        summary, warm = self._policy.summary or DEFAULT_SUMMARY, self._warm(step, history.tokens, is_cold, changed)
         self._sender.summarise(step, history.tokens + head, summary, warm, is_edited or changed)
         history.replace([summary_block(self._script.memo, summary, len(self._prompts) + 1)])
         return self._take_change()

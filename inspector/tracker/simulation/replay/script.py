@@ -154,8 +154,8 @@ class Script:
         if is_paused and served.read <= sizes.head_tokens * _HEAD_ERROR:
             # Other conversations kept the head warm.
             warm = min(served.read, sizes.head_tokens)
-        elif own_edit is not None and not (own_edit.splices and request.markers_logged):
-            # The log does not show this edit's place, or the markers, so only its read tells what the edit lost.
+        elif own_edit is not None or not (sending.markers or sending.caches_to_the_end):
+            # It may have gone back to an older branch, or have read what is stored apart from its markers.
             warm = served.read
         appends = (
             sending.caches_to_the_end

@@ -43,18 +43,13 @@ class Sender:
     def lifetime_of(self, sending: Sending) -> float:
         return self._lifetime if self._lifetime and sending.offers(self._lifetime) else sending.lifetime
 
-    def longest_lifetime(self, sending: Sending) -> float:
-        """Of any entry, the head's too."""
-        return (
-            self.lifetime_of(sending) if sending.offers(self._lifetime) else max(sending.lifetimes | {sending.lifetime})
-        )
-
-    def send(self, step: Step, prompt: int, warm: int, is_edited: bool) -> None:
+    def send(self, step: Step, prompt: int, warm: int, most: int, is_edited: bool) -> None:
+        """Whatever the model says, it reads at least `warm` tokens and at most `most`."""
         served = self._serve(step, prompt, len(self._history.blocks), step.time, is_edited)
         self._store(served)
-        read = max(served.read, min(warm, prompt))
+        read = max(min(served.read, most), min(warm, prompt))
         write = max(served.read + served.write - read, 0)
-        long_write = min(max(served.read + served.long_write - read, 0), write)
+        long_write = write if served.long_write == served.write > 0 else min(served.long_write, write)
         self.cost.charge(step.sending.route.prices.rates(step.time, prompt), prompt, read, write, long_write)
         self._last_prompt = prompt
 

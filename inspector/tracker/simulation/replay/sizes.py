@@ -20,6 +20,8 @@ _DENSITY_RANGE = 3
 _FRAMING_TOKENS = 40
 # An agent's own tools and system prompt seldom pass this. Where a log opens in mid-history, bytes cannot tell more.
 _LARGEST_UNLOGGED_HEAD = 30_000
+# Text that is logged may not have been sent, so bytes alone never make room for more tokens than this.
+_SHORT_ANSWER = 1000
 _UNREADABLE = ("thinking", "unlogged")
 
 
@@ -64,6 +66,7 @@ class PromptSizes:
         head, usage = served.request.head, served.request.usage
         prompt, start = size_of(served), head.tip.depth + len(blocks)
         room = prompt - self.prompt
+        self.prompt = prompt
         if self._head_shape != (head.tip.offset, head.logged):
             room -= self._resize_head(served, prompt)
         own_edit = None
@@ -76,7 +79,6 @@ class PromptSizes:
                 own_edit = OwnEdit([], shrunk, False, next(reversed(shrunk)))
             added = self._made(nodes, sizes)
             blocks += added
-        self.prompt = prompt
         self._output = (usage and usage.output) or 0
         return added, own_edit
 
@@ -86,7 +88,8 @@ class PromptSizes:
         self._head_shape = head.tip.offset, head.logged
         if known is None:
             self.tokens_per_byte = 1 / served.route.rules.bytes_per_token
-            if head.logged or prompt < served.tip.offset * self.tokens_per_byte:
+            is_whole = head.logged and all(node.segment.kind != "unlogged" for node in served.tip.after(0))
+            if is_whole or prompt < served.tip.offset * self.tokens_per_byte:
                 self.tokens_per_byte = prompt / max(served.tip.offset, 1)
             self.head_tokens = round(head.tip.offset * self.tokens_per_byte) + self._unlogged_tokens(served, prompt)
         elif known[1] == head.logged:
@@ -131,14 +134,19 @@ class PromptSizes:
             return reply + _shares(left, answer), 0
 
         # The prompt grew by too little, so something was left out: first of all, the reply's own reasoning.
-        sizes, deficit = reply + _shares(expected, answer), expected - left
+        sizes = reply + _shares(min(expected, max(left, 0) + _SHORT_ANSWER), answer)
+        deficit = sum(sizes) - room
         for index in unreadable:
             taken = min(sizes[index], deficit)
             sizes[index] -= taken
             deficit -= taken
-        if deficit <= sum(sizes) // 2:
+        # Earlier reasoning is dropped at a new turn. Otherwise, a prompt that still grew lost only some of what is new.
+        is_new_turn = nodes[-1].turn != nodes[0].parent.turn
+        if deficit <= sum(sizes) // 2 or (room >= 0 and not is_new_turn):
             return _shares(sum(sizes) - deficit, sizes), 0
-        return sizes, deficit
+        if sum(sizes) > self.prompt:
+            sizes = _shares(self.prompt, sizes)
+        return sizes, sum(sizes) - room
 
     def _shrink(self, deficit: int) -> dict[int, int]:
         """Take tokens from earlier thinking, then from any block, the newest first. The earliest is returned last."""
