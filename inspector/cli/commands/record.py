@@ -66,10 +66,17 @@ def run(args: argparse.Namespace) -> int:
                 raise UsageError(f"cannot run {command[0]!r}: {error.strerror}") from None
         else:
             print(*(f"{name}={value}" for name, value in variables.items()), sep="\n", flush=True)
-            _say("\n".join([f"Logging to {writer.path}. Ctrl-C stops.", *_route_lines(plan, proxy.url)]))
+            _say(
+                "\n".join(
+                    [f"Logging to {writer.path}. Ctrl-C stops.", *_route_lines(plan, proxy.url), *plan.left_alone]
+                )
+            )
             supervisor.wait_for_signal()
     programs = {Path(word).stem for word in command[:2]}
-    for notice in (*plan.left_alone, *sorted(proxy.notices), *filter(None, map(COMMAND_NOTICES.get, programs))):
+    notices = sorted(proxy.notices)
+    if command:
+        notices += [*plan.left_alone, *filter(None, map(COMMAND_NOTICES.get, programs))]
+    for notice in notices:
         _say(notice)
     for problem, count in problems.items():
         _say(problem if count == 1 else f"{problem} ({count} calls)")

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from inspector.tracker.prompt import AppendOnlyLog, Head, History, Message, Settings
 
-# About 10 MB. A conversation that falls out only costs time: it is chained anew.
-_RECENT_MESSAGES = 30_000
+# Enough for 200 conversations of 75 messages. One that falls out only costs time: it is chained anew.
+_RECENT_MESSAGES = 15_000
 # Enough to tell conversations apart that open with the same notes.
 _OPENING_MESSAGES = 4
 # A response is continued within a few calls of its own conversation. Past this, its history counts as not logged.
