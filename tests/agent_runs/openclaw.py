@@ -12,7 +12,7 @@ _SCHEMA = """
         spawned_by TEXT, display_name TEXT);
     CREATE INDEX IF NOT EXISTS windows_of_key ON session_windows (session_key);
     CREATE TABLE IF NOT EXISTS transcript_events (session_id TEXT, seq INTEGER, event_json TEXT, created_at INTEGER,
-        event_zstd BLOB, navigation_json TEXT, PRIMARY KEY (session_id, seq));
+        event_zstd BLOB, PRIMARY KEY (session_id, seq));
 """
 _COMPRESSED_FROM = 1500
 
@@ -92,5 +92,5 @@ class OpenClaw(Agent):
         content = {"event_json": dumps(entry)}
         if len(content["event_json"]) > _COMPRESSED_FROM:
             frame = zstd.compress(content["event_json"].encode())
-            content = {"event_zstd": frame, "navigation_json": {"navigation": {"id": entry["id"]}}}
+            content = {"event_zstd": frame}
         self.insert("transcript_events", session_id=window, seq=seq, created_at=self.now, **content)

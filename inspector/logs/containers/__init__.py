@@ -11,7 +11,7 @@ from inspector.logs.containers.json_document import JsonDocument
 from inspector.logs.containers.jsonl import JSON_LINES
 from inspector.logs.containers.lines import LINE_LIMIT, records_of
 from inspector.logs.containers.repair import BAD_RECORD, NOT_STRICT, decode_repairing, repaired, why_bad
-from inspector.logs.containers.sqlite import Database, Row, SessionRow, missing_from, unpacked
+from inspector.logs.containers.sqlite import Database, Mark, Row, SessionRow, missing_from, unpacked
 from inspector.logs.containers.sqlite_access import Transaction, database_version
 from inspector.logs.containers.yaml_document import BINARY, YamlDocument
 
@@ -32,6 +32,7 @@ __all__ = [
     "Database",
     "Document",
     "JsonDocument",
+    "Mark",
     "NotALog",
     "Part",
     "Refused",

@@ -6,7 +6,8 @@ The same file may hold the agent's credentials, so only the tables that a subcla
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from fnmatch import fnmatch
-from functools import lru_cache, partial
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ _HEADER_KEY = 0
 
 Layout = Mapping[str, str]
 """Tables that are read, each with the names of its columns, between spaces."""
+Mark = tuple[Any, ...]
+"""A few values that name a session, and that change whenever it does."""
 
 
 class SessionRow(NamedTuple):
@@ -49,6 +52,18 @@ class Row(NamedTuple):
     """Changes if the agent updates the record in place."""
 
 
+_Described = dict[Mark, SessionRow | None]
+
+
+class _Listing(NamedTuple):
+    version: Hashable
+    described: _Described
+    by_part: dict[str, SessionRow]
+
+
+_NO_LISTING = _Listing(None, {}, {})
+
+
 class Database(ABC):
     """The container. A subclass gives one agent's tables and queries."""
 
@@ -58,9 +73,16 @@ class Database(ABC):
     layouts: tuple[Layout, ...]
     """The schemas that are known."""
 
+    def __init__(self) -> None:
+        self._listings: dict[str, _Listing] = {}
+
     @abstractmethod
-    def sessions(self, database: Transaction, path: str) -> Iterable[SessionRow]:
-        """It runs after every commit, so it reads a few indexed rows of each session and no more."""
+    def marks(self, database: Transaction, path: str) -> Iterable[Mark]:
+        """One for each session. It runs after every commit, so it reads little more than the table of sessions."""
+
+    @abstractmethod
+    def describe(self, database: Transaction, mark: Mark) -> SessionRow | None:
+        """The session with a mark that is new. None if it has no records."""
 
     @abstractmethod
     def rows(self, database: Transaction, session: SessionRow) -> list[Row]:
@@ -86,7 +108,19 @@ class Database(ABC):
 
     def listed(self, path: str) -> dict[str, SessionRow]:
         """The sessions, by the names of their parts. The database is asked once for each of its versions."""
-        return _listed(self, path, database_version(path))
+        version = database_version(path)
+        listing = self._listings.get(path, _NO_LISTING)
+        if listing.version != version:
+            described = read_database(path, partial(self._described, path, listing.described))
+            # An upgrade may copy a session to other tables. The copy that changed last is the one that went on.
+            sessions = sorted(filter(None, described.values()), key=attrgetter("modified"))
+            by_part = {str(session.id).replace("#", "%23"): session for session in sessions}
+            listing = self._listings[path] = _Listing(version, described, by_part)
+        return listing.by_part
+
+    def _described(self, path: str, before: _Described, database: Transaction) -> _Described:
+        marks = self.marks(database, path) if self.is_known(database, path) else ()
+        return {mark: before[mark] if mark in before else self.describe(database, mark) for mark in marks}
 
     def is_known(self, database: Transaction, path: str) -> bool:
         """Whether the schema is one of `layouts`. Raises `Refused` if it is not, and the file is this agent's."""
@@ -191,12 +225,3 @@ def unpacked(frame: bytes) -> bytes:
 def _header_of(session: SessionRow) -> bytes:
     # Any column may hold a blob, which JSON has no form for.
     return orjson.dumps(session.header, default=repr)
-
-
-# Few databases are being written at one time.
-@lru_cache(8)
-def _listed(container: Database, path: str, version: Hashable) -> dict[str, SessionRow]:
-    def read(database: Transaction) -> list[SessionRow]:
-        return list(container.sessions(database, path)) if container.is_known(database, path) else []
-
-    return {str(each.id).replace("#", "%23"): each for each in read_database(path, read)}

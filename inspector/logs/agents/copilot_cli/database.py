@@ -6,15 +6,13 @@ It has the calls that a rewind took out of the events. For earlier releases it h
 import orjson
 
 from inspector.logs.agents.common import opening_time
-from inspector.logs.containers import Database, Row, SessionRow, Transaction
+from inspector.logs.containers import Database, Mark, Row, SessionRow, Transaction
 
 SESSION_EVENT = "database.session"
 ROW_EVENT = "database.usage_row"
 
-_SESSIONS = """
-    SELECT sessions.id, summary, cwd, newest.id, newest.created_at FROM sessions
-    JOIN assistant_usage_events AS newest ON newest.id =
-        (SELECT max(id) FROM assistant_usage_events WHERE session_id = sessions.id)
+_MARKS = """
+    SELECT id, summary, cwd, (SELECT max(id) FROM assistant_usage_events WHERE session_id = s.id) FROM sessions AS s
 """
 # Each column's name in an event.
 _USAGE_FIELDS = {
@@ -47,16 +45,16 @@ class UsageDatabase(Database):
         # Releases that kept no usage had this database for its search.
         return "assistant_usage_events" in database.tables and super().is_known(database, path)
 
-    def sessions(self, database: Transaction, path: str) -> list[SessionRow]:
-        return [
-            SessionRow(
-                id=session,
-                header={"type": SESSION_EVENT, "data": {"sessionId": session, "title": title, "context": {"cwd": cwd}}},
-                version=f"{newest} {title}",
-                modified=opening_time(time),
-            )
-            for session, title, cwd, newest, time in database.all(_SESSIONS)
-        ]
+    def marks(self, database: Transaction, path: str) -> list[Mark]:
+        return database.all(_MARKS)
+
+    def describe(self, database: Transaction, mark: Mark) -> SessionRow | None:
+        session, title, cwd, newest_id = mark
+        newest = database.first("SELECT created_at FROM assistant_usage_events WHERE id = ?", newest_id)
+        if newest is None:
+            return None
+        header = {"type": SESSION_EVENT, "data": {"sessionId": session, "title": title, "context": {"cwd": cwd}}}
+        return SessionRow(session, header, f"{newest_id} {title}", opening_time(newest[0]))
 
     def rows(self, database: Transaction, session: SessionRow) -> list[Row]:
         query = "SELECT id FROM assistant_usage_events WHERE session_id = ? ORDER BY id"

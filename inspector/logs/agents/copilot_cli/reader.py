@@ -274,5 +274,5 @@ class CopilotReader(ThreadReader[_Agent]):
 
     def _stand_in(self, stored: StoredCall) -> Message:
         builder = MessageBuilder(self.memo, "user")
-        builder.text("(rewound, and no longer in the log)", label=str(stored.end))
+        builder.text("(rewound, and no longer in the log)", label=str(stored.end), kind="rewound")
         return builder.done()

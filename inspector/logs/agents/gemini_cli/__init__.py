@@ -22,7 +22,7 @@ def recognises(record: Record) -> bool:
 def header(path: str, records: Sequence[Record]) -> Header:
     session = next((record for record in records if "sessionId" in record), {})
     parent = parent_session(path) if session.get("kind") == "subagent" else None
-    origins = [found[1] for record in records if (found := _IMPORTED_FROM.match(str(record.get("content"))))]
+    origins = [found[1] for record in records if (found := _IMPORTED_FROM.search(str(record.get("content"))))]
     sessions = (str(name)[:_ID_IN_FILE_NAME] for name in (session.get("sessionId"), parent, *origins) if name)
     return Header(
         names=tuple(f"gemini {name}" for name in (*sessions, _first_reply(records[-1]))),
@@ -33,11 +33,10 @@ def header(path: str, records: Sequence[Record]) -> Header:
 
 
 def folders() -> Iterator[Path]:
-    """Beside each project's chats lie checkpoints, downloaded tools and their output, which are not looked at."""
     home = path_setting("GEMINI_CLI_HOME") or Path.home()
-    # The second is used under the macOS sandbox.
-    for root in (home / ".gemini", home / ".cache" / ".gemini"):
-        yield from sorted(root.glob("tmp/*/chats"))
+    yield home / ".gemini" / "tmp"
+    # Under the macOS sandbox.
+    yield home / ".cache" / ".gemini" / "tmp"
 
 
 def _first_reply(record: Record) -> str | None:

@@ -23,6 +23,7 @@ class _Session(ThreadState):
         self.logs_results_apart = False
         """Results are messages of their own. Before some release they were only in their reply's `toolCalls`."""
         self.may_have_compacted = False
+        self.latest_call: str | None = None
 
 
 class GeminiReader(ThreadReader[_Session]):
@@ -77,10 +78,13 @@ class GeminiReader(ThreadReader[_Session]):
 
     def _on_message(self, session: _Session, message: ChatMessage, source: Source) -> list[Request]:
         message_id = message.id or ""
-        usage, time = records.usage_of(message.tokens), times.seconds(message.timestamp)
+        # A reply that calls tools is logged three times running.
+        is_repeat = message_id == session.latest_call and message_id == session.messages.last_id
+        usage = None if is_repeat else records.usage_of(message.tokens)
+        time = times.seconds(message.timestamp)
         latest_time = _latest_time(message, time)
         sent = self._sent(session, message)
-        if any(segment.kind == "tool_result" for each in sent[:1] for segment in each.segments):
+        if not session.logs_results_apart and any("functionResponse" in part for part in message.parts):
             self._take_results_apart(session)
         found = []
         if usage is not None and message.type == "gemini":
@@ -100,6 +104,7 @@ class GeminiReader(ThreadReader[_Session]):
                 id=message.id,
             )
             found = self.requests(session, call)
+            session.latest_call = message_id
         self._note(session, message, sent)
         session.add(message_id, *sent)
         session.roles[message_id] = message.type or ""
@@ -118,7 +123,7 @@ class GeminiReader(ThreadReader[_Session]):
     def _take_results_apart(self, session: _Session) -> None:
         """At the first result that is a message of its own, the reply before it gives up its copy."""
         reply_id = session.messages.last_id
-        if not session.logs_results_apart and session.roles.get(reply_id) == "gemini":
+        if session.roles.get(reply_id) == "gemini":
             session.messages.put(reply_id, *(session.messages.get(reply_id) or ())[:1])
         session.logs_results_apart = True
 

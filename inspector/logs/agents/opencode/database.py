@@ -4,30 +4,40 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from inspector.logs.agents.common import opening_time
 from inspector.logs.agents.opencode import v1_rows, v2_rows
-from inspector.logs.containers import Database, Row, SessionRow, Transaction, missing_from
+from inspector.logs.containers import Database, Mark, Row, SessionRow, Transaction, missing_from
 
 _LATER_SESSION_TABLE = re.compile(r"session_v(?!2$)\d+")
 
-# The newest message shows most changes. The event counter also shows those of older rows, where it is kept.
-_SESSIONS = """
-    SELECT s.id, s.parent_id, {forked_from}, s.directory, s.title, s.version, s.time_created,
-        (SELECT min(time_created) FROM {messages} WHERE session_id = s.id),
-        max(s.time_updated, coalesce(newest.time_updated, 0)) / 1000.0,
-        printf('%d %s %d %d', s.time_updated, newest.id, newest.time_updated, {events})
+# Not every release keeps the event counter, so for the sessions of the newest rows the latest change is looked up too.
+_MARKS = """
+    SELECT {schema}, ?, s.id, s.parent_id, {forked_from}, s.directory, s.title, s.version, s.time_created,
+        s.time_updated, {events},
+        CASE WHEN s.id IN (SELECT session_id FROM {messages} ORDER BY rowid DESC LIMIT 200) THEN
+            (SELECT id || time_updated FROM {messages} WHERE session_id = s.id ORDER BY {newest_first} LIMIT 1) END
     FROM {sessions} AS s
-    LEFT JOIN {messages} AS newest ON newest.rowid =
-        (SELECT rowid FROM {messages} WHERE session_id = s.id ORDER BY {order} LIMIT 1)
 """
 _EVENT_COUNTER = "(SELECT seq FROM event_sequence WHERE aggregate_id = s.id)"
-_V1_NAMES = {"sessions": "session", "messages": "message", "forked_from": "NULL", "order": "time_created DESC, id DESC"}
-_V2_NAMES = {
-    "sessions": "session_v2",
-    "messages": "session_message",
-    "forked_from": "s.fork_session_id",
-    "order": "seq DESC",
+_NEWEST_MESSAGE = """
+    SELECT id, time_updated, (SELECT min(time_created) FROM {messages} WHERE session_id = ?1)
+    FROM {messages} WHERE session_id = ?1 ORDER BY {newest_first} LIMIT 1
+"""
+_NAMES = {
+    1: {
+        "sessions": "session",
+        "messages": "message",
+        "forked_from": "NULL",
+        "newest_first": "time_created DESC, id DESC",
+    },
+    2: {
+        "sessions": "session_v2",
+        "messages": "session_message",
+        "forked_from": "s.fork_session_id",
+        "newest_first": "seq DESC",
+    },
 }
-_HEADER_FIELDS = ("id", "parent", "forked_from", "directory", "title", "version", "created", "first_message_at")
+_HEADER_FIELDS = ("schema", "agent", "id", "parent", "forked_from", "directory", "title", "version", "created")
 
 
 class OpenCodeDatabase(Database):
@@ -37,23 +47,27 @@ class OpenCodeDatabase(Database):
     file_names = ("opencode*.db", "kilo*.db")
     layouts = (v1_rows.LAYOUT, v2_rows.LAYOUT)
 
-    def sessions(self, database: Transaction, path: str) -> list[SessionRow]:
+    def marks(self, database: Transaction, path: str) -> Iterator[Mark]:
         has_v2 = "session_v2" in database.tables
+        has_later_tables = any(map(_LATER_SESSION_TABLE.fullmatch, database.tables))
         # Sessions in tables that are not known would be left out without a word.
-        if any(map(_LATER_SESSION_TABLE.fullmatch, database.tables)) or (
-            has_v2 and missing_from(database, v2_rows.LAYOUT)
-        ):
+        if has_later_tables or (has_v2 and missing_from(database, v2_rows.LAYOUT)):
             raise self.unknown_schema(database)
         is_kilo = Path(path).name.startswith("kilo") or "kilo_board" in database.tables
-        found: dict[str, SessionRow] = {}
         if not missing_from(database, v1_rows.LAYOUT):
-            found = {each.id: each for each in _sessions(database, 1, "Kilo" if is_kilo else "OpenCode")}
-        for session in _sessions(database, 2, "Kilo" if is_kilo else "OpenCode 2") if has_v2 else ():
-            # An upgrade copies each session, and either version may have gone on with it since.
-            older = found.get(session.id)
-            if older is None or (session.header["first_message_at"] and session.modified >= older.modified):
-                found[session.id] = session
-        return list(found.values())
+            yield from _marks(database, 1, "Kilo" if is_kilo else "OpenCode")
+        if has_v2:
+            yield from _marks(database, 2, "Kilo" if is_kilo else "OpenCode 2")
+
+    def describe(self, database: Transaction, mark: Mark) -> SessionRow | None:
+        *fields, updated, events, _ = mark
+        header = dict(zip(_HEADER_FIELDS, fields, strict=True))
+        newest = database.first(_NEWEST_MESSAGE.format(**_NAMES[header["schema"]]), header["id"])
+        if newest is None:
+            return None
+        newest_id, newest_updated, header["first_message_at"] = newest
+        version = f"{updated} {events} {newest_id} {newest_updated}"
+        return SessionRow(header["id"], header, version, max(opening_time(updated), opening_time(newest_updated)))
 
     def rows(self, database: Transaction, session: SessionRow) -> list[Row]:
         if session.header["schema"] == 1:
@@ -66,9 +80,6 @@ class OpenCodeDatabase(Database):
         return v2_rows.record(database, key)
 
 
-def _sessions(database: Transaction, schema: int, agent: str) -> Iterator[SessionRow]:
-    events = _EVENT_COUNTER if "event_sequence" in database.tables else "0"
-    query = _SESSIONS.format(events=events, **(_V1_NAMES if schema == 1 else _V2_NAMES))
-    for *fields, modified, version in database.all(query):
-        header = dict(zip(_HEADER_FIELDS, fields, strict=True), schema=schema, agent=agent)
-        yield SessionRow(fields[0], header, version, modified or 0.0)
+def _marks(database: Transaction, schema: int, agent: str) -> list[Mark]:
+    events = _EVENT_COUNTER if "event_sequence" in database.tables else "NULL"
+    return database.all(_MARKS.format(schema=schema, events=events, **_NAMES[schema]), agent)

@@ -99,7 +99,8 @@ class QwenReader(ThreadReader[_Transcript]):
         if record.type == "assistant":
             if usage and not transcript.reply_is_reported and not record.agentId:
                 call = Call(
-                    identity=(record.uuid, usage),
+                    # If the telemetry was on a damaged line, a fork may have a copy of it.
+                    identity=(record.parentUuid or record.uuid, usage.prompt),
                     source=source,
                     model=record.model or "",
                     time=time,
@@ -132,7 +133,7 @@ class QwenReader(ThreadReader[_Transcript]):
             return []
         seconds = max(event.duration_ms or 0, 0) / 1000
         call = Call(
-            identity=(record.uuid or source, usage),
+            identity=(record.uuid or source, usage and usage.prompt),
             source=source,
             model=event.model or "",
             time=end and max(end - seconds, 0),
