@@ -4,20 +4,18 @@ from inspector.logs.containers import NotALog, Refused
 from inspector.logs.folders import current_project, default_folders, in_project, recordings_folder
 from inspector.logs.log import PROBLEMS_KEPT, Log
 from inspector.logs.lookalikes import looks_like_a_log
-from inspector.logs.registry import FORMATS, LogFile, Stream, identify, proxy_hints, streams_in
+from inspector.logs.registry import FORMATS, Stream, proxy_hints, streams_in
 from inspector.logs.text_loader import load_text
 
 __all__ = [
     "FORMATS",
     "PROBLEMS_KEPT",
     "Log",
-    "LogFile",
     "NotALog",
     "Refused",
     "Stream",
     "current_project",
     "default_folders",
-    "identify",
     "in_project",
     "load_text",
     "looks_like_a_log",

@@ -7,7 +7,7 @@ from inspector.logs.base import rotation_of
 from inspector.logs.containers import BUFFER, COMPRESSED, HEAD_BYTES, UNREADABLE, Document, open_log, records_of
 from inspector.logs.registry import FORMATS
 
-_JSON_NAME = re.compile(rf"\.(jsonl?|ndjson)({'|'.join(COMPRESSED)})?$", re.IGNORECASE)
+_JSON_NAME = re.compile(rf"\.(jsonl?|ndjson|har)({'|'.join(COMPRESSED)})?$", re.IGNORECASE)
 _REQUEST_FIELD = re.compile(rb'"(messages|input|contents|message|payload)\\?"\s*:')
 _CALL_FIELD = re.compile(rb'"(request|model|sessionId)\\?"\s*:')
 
@@ -24,7 +24,7 @@ def looks_like_a_log(path: str) -> bool:
         return True
     if _is_known_document(path, opening[:HEAD_BYTES]) or (not opening and _was_just_rotated(path)):
         return False
-    if name[1].lower() != "json" and _is_garbled(opening.partition(b"\n")[0]):
+    if name[1].lower() in ("jsonl", "ndjson") and _is_garbled(opening.partition(b"\n")[0]):
         return True
     # Without its NUL bytes, UTF-16 reads as ASCII.
     opening = opening.replace(b"\0", b"")

@@ -80,9 +80,6 @@ class Stream(Struct, frozen=True):
         return FORMATS[self.format].containers[self.container_index]
 
 
-LogFile = Stream
-
-
 def streams_in(path: str) -> list[Stream]:
     """Recognise a file by its opening records. Raises `NotALog`, or `OSError` if it cannot be read."""
     reasons: list[NotALog] = []
@@ -100,10 +97,6 @@ def streams_in(path: str) -> list[Stream]:
     except UNREADABLE as error:
         raise OSError(why_unreadable(error)) from error
     raise next((reason for reason in reasons if isinstance(reason, Refused)), reasons[0])
-
-
-def identify(path: str) -> Stream:
-    return streams_in(path)[0]
 
 
 def split_id(stream_id: str) -> tuple[str, str]:

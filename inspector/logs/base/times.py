@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime
 
+# No real time is later, so a larger number is in a smaller unit.
 _YEAR_5138 = 1e11
 
 
@@ -32,7 +33,8 @@ def _other_spelling(text: str) -> float | None:
     if text.replace(".", "", 1).isdecimal():
         return seconds(float(text))
     try:
-        when = parsedate_to_datetime(text) if text[:1].isalpha() else datetime.fromisoformat(_iso(text))
+        is_http_date = text[:1].isalpha()
+        when = parsedate_to_datetime(text) if is_http_date else datetime.fromisoformat(_iso(text))
     except ValueError:
         raise ValueError(f"the timestamp {text[:40]!r} is not ISO 8601, such as 2026-12-01T09:00:00Z") from None
     return seconds(when.isoformat())

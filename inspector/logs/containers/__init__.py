@@ -7,7 +7,7 @@ from inspector.logs.containers.api import HEAD_BYTES, Container, Cursor, NotALog
 from inspector.logs.containers.codings import CODINGS, LARGEST_BODY, UndecodableBody, decompress
 from inspector.logs.containers.document import Document
 from inspector.logs.containers.files import BUFFER, COMPRESSED, UNREADABLE, main_file, open_log, why_unreadable
-from inspector.logs.containers.json_document import JsonDocument
+from inspector.logs.containers.json_document import OBJECT_START, JsonDocument
 from inspector.logs.containers.jsonl import JSON_LINES
 from inspector.logs.containers.lines import LINE_LIMIT, records_of
 from inspector.logs.containers.repair import BAD_RECORD, NOT_STRICT, decode_repairing, repaired, why_bad
@@ -26,6 +26,7 @@ __all__ = [
     "LARGEST_BODY",
     "LINE_LIMIT",
     "NOT_STRICT",
+    "OBJECT_START",
     "UNREADABLE",
     "Container",
     "Cursor",

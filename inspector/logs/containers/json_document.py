@@ -14,6 +14,8 @@ from inspector.logs.containers.document import Document
 from inspector.logs.containers.files import BUFFER, FileState, open_log
 from inspector.logs.containers.repair import DamagedRecord, decode_repairing
 
+OBJECT_START = rb"\A[\s\xef\xbb\xbf]*{"
+"""For an `opening` to begin with."""
 # Enough of a record's start to tell it from the commas and spaces before it.
 _START_BYTES = 64
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import msgspec
+import orjson
 
 from inspector.tracker.dialects import strict_json
 
@@ -14,7 +15,7 @@ Value = TypeVar("Value")
 # Deeper records are refused when a decoder runs out of stack, since measuring each would cost more than reading it.
 NESTING_LIMIT = 200
 # What a strict decoder raises for text that may yet be repaired.
-NOT_STRICT = (msgspec.DecodeError, UnicodeError)
+NOT_STRICT = (msgspec.DecodeError, orjson.JSONDecodeError, UnicodeError)
 # Whatever a record of the wrong shape makes a reader raise.
 BAD_RECORD = (ValueError, TypeError, AttributeError, LookupError, ArithmeticError, RecursionError)
 
@@ -68,7 +69,10 @@ def decode_repairing(decode: Callable[[bytes], Value], data: bytes) -> Value:
 
 
 def objects_in(data: bytes, decode: Callable[[bytes], Any] = msgspec.json.decode) -> list[Any]:
-    """Decode each of the objects on a line. Raises `ValueError` or `RecursionError` if it is damaged."""
+    """Decode each of the objects on a line. Raises `ValueError` or `RecursionError` if it is damaged.
+
+    The default is the decoder that readers use, so that a line is whole here exactly if it is for them.
+    """
     try:
         return [decode(data)]
     except NOT_STRICT:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
+import orjson
 from msgspec import Raw, Struct
-from msgspec.json import Decoder, decode
+from msgspec.json import Decoder
 
 from inspector.logs.base import Format, Record, Shows, times
-from inspector.logs.containers import JsonDocument, decode_repairing
+from inspector.logs.containers import OBJECT_START, JsonDocument, decode_repairing
 from inspector.logs.traces import normalised
 from inspector.logs.traces.reader import reader_of
 from inspector.tracker.dialects import Body, Exchange, assemble, field
@@ -66,7 +67,7 @@ def _exchange(data: bytes) -> Exchange | None:
 def _sent_body(text: str | None) -> Body:
     if text and text.startswith('"'):
         # Some providers report the body as the text that they sent.
-        text = decode(text, type=str)
+        text = orjson.loads(text)
     return decode_repairing(_decode_body, text.encode()) if text and text != "null" else Body()
 
 
@@ -97,7 +98,7 @@ FORMAT = Format(
     recognises=_recognises,
     reader=reader_of(_exchange),
     containers=(
-        JsonDocument(("steps",), opening=rb'\A[^{]{0,9}{\s*"(?:runs|steps)"\s*:\s*\[', holds=(b'"raw_request"',)),
+        JsonDocument(("steps",), opening=OBJECT_START + rb'\s*"(?:runs|steps)"\s*:\s*\[', holds=(b'"raw_request"',)),
     ),
     shows=Shows.REQUESTS,
 )

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from inspector.logs.base import Format, Record, Shows, times
-from inspector.logs.containers import BINARY, JsonDocument, YamlDocument, decompress
+from inspector.logs.containers import BINARY, OBJECT_START, JsonDocument, YamlDocument, decompress
 from inspector.logs.traces.http import CALL_WORDS, model_body, proves_a_call
 from inspector.logs.traces.reader import reader_of, with_status
 from inspector.tracker.dialects import Exchange, assemble, field
@@ -29,7 +29,7 @@ class _Message(Struct):
 
 
 class _Request(_Message):
-    method: str = ""
+    method: str | None = None
     uri: str = ""
 
 
@@ -95,7 +95,7 @@ FORMAT = Format(
     reader=reader_of(_exchange),
     containers=(
         YamlDocument(("interactions",), opening=rb"(?m)^(?:\xef\xbb\xbf)?interactions:", holds=CALL_WORDS),
-        JsonDocument(("interactions",), opening=rb'\A[^{]{0,9}{[^{\[]*"interactions"\s*:\s*\[', holds=CALL_WORDS),
+        JsonDocument(("interactions",), opening=OBJECT_START + rb'[^{\[]*"interactions"\s*:\s*\[', holds=CALL_WORDS),
     ),
     shows=Shows.REQUESTS,
 )

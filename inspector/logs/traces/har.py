@@ -7,7 +7,7 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from inspector.logs.base import Format, Record, Shows, times
-from inspector.logs.containers import JsonDocument
+from inspector.logs.containers import OBJECT_START, JsonDocument
 from inspector.logs.traces.http import CALL_WORDS, model_body, proves_a_call
 from inspector.logs.traces.ordering import StartOrder
 from inspector.logs.traces.reader import ExchangeReader, Milliseconds, with_status
@@ -105,7 +105,7 @@ FORMAT = Format(
     containers=(
         JsonDocument(
             ("log", "entries"),
-            opening=rb'\A[^{]{0,9}{\s*"log"\s*:\s*{\s*"(?:version|creator|browser|pages|entries|comment|_\w+)"',
+            opening=OBJECT_START + rb'\s*"log"\s*:\s*{\s*"(?:version|creator|browser|pages|entries|comment|_\w+)"',
             holds=CALL_WORDS,
         ),
     ),

@@ -25,9 +25,9 @@ _MODEL_PATH = re.compile(
 _decode_body = msgspec.json.Decoder(Body).decode
 
 
-def model_body(method: str, url: str, text: bytes | None) -> Body | None:
+def model_body(method: str | None, url: str, text: bytes | None) -> Body | None:
     """The body, if this is a model call. Raises `ValueError` for one at a model's address that cannot be read."""
-    if method.upper() != "POST" or is_other_call(url):
+    if (method or "POST").upper() != "POST" or is_other_call(url):
         return None
     if not _MODEL_PATH.search(url.partition("?")[0]):
         return _body_at_any_address(text)

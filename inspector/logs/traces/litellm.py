@@ -13,6 +13,7 @@ from inspector.tracker.dialects import Body, Exchange, field
 
 _CHAT_CALLS = ("completion", "acompletion", "anthropic_messages")
 _RESPONSES_CALLS = ("responses", "aresponses")
+_UNREAD_CALLS = ("generate_content", "pass_through", "passthrough")
 _SPEND_LOG = "LiteLLM's spend logs cut long strings, which hides edits; log its standard logging payload instead"
 # What LiteLLM leaves in the place of a prompt or of a part of it.
 _LOSSES = {
@@ -49,6 +50,8 @@ def _exchange(data: bytes) -> Exchange | None:
     payload = _decode_payload(data)
     if payload.call_type is None and payload.type is None:
         raise ValueError("it is no LiteLLM payload, as it has no call_type")
+    if any(word in (payload.call_type or "") for word in _UNREAD_CALLS):
+        raise ValueError(f"a call of the type {payload.call_type} is not read")
     if payload.call_type not in _CHAT_CALLS + _RESPONSES_CALLS or payload.cache_hit is True:
         return None
     start, answered = times.seconds(payload.startTime), times.seconds(payload.completionStartTime)

@@ -54,6 +54,13 @@ def test_a_prompt_that_litellm_removed_is_reported(read, content, reason):
     assert (verdicts, reason in problem) == ([], True)
 
 
+def test_a_model_call_of_a_type_that_is_not_read_is_reported(read):
+    assert read(written([FIRST | {"call_type": "agenerate_content"}])) == (
+        [],
+        ["a call of the type agenerate_content is not read"],
+    )
+
+
 def test_spend_logs_are_refused_with_the_reason_even_in_a_folder(capsys, tmp_path):
     spent = {"request_id": "1", "spend": 0.1, "model": "gpt-5.4", "messages": "{}", "proxy_server_request": "{}"}
     save(tmp_path / "logs" / "spend.jsonl", written([spent]))

@@ -4,7 +4,7 @@ A call that several libraries traced counts once, from the innermost span that h
 """
 
 from inspector.logs.base import Format, Record, Shows, rotated_header
-from inspector.logs.containers import JSON_LINES, JsonDocument
+from inspector.logs.containers import JSON_LINES, OBJECT_START, JsonDocument
 from inspector.logs.traces.otlp.reader import SpanReader
 
 
@@ -23,7 +23,7 @@ FORMAT = Format(
     reader=SpanReader,
     header=rotated_header(_first_start),
     # A file that is one batch may be pretty-printed.
-    containers=(JSON_LINES, JsonDocument(("resourceSpans",), opening=rb'\A[^{]{0,9}{\s*\n\s*"resourceSpans"')),
+    containers=(JSON_LINES, JsonDocument(("resourceSpans",), opening=OBJECT_START + rb'\s*\n\s*"resourceSpans"')),
     rotates=True,
     shows=Shows.ARGUMENTS,
 )

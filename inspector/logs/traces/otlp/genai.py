@@ -4,7 +4,7 @@ import re
 
 import orjson
 from msgspec import Raw
-from msgspec.json import Decoder, decode
+from msgspec.json import Decoder
 
 from inspector.logs.base import Record
 from inspector.logs.traces import normalised
@@ -21,7 +21,8 @@ _decode_list = Decoder(list[Raw]).decode
 
 
 def is_call(span: Span) -> bool:
-    return span.get("gen_ai.operation.name", "llm.request.type") in _OPERATIONS
+    operation = span.text("gen_ai.operation.name", "llm.request.type").lower()
+    return operation in _OPERATIONS if operation else "gen_ai.input.messages" in span
 
 
 def exchange(span: Span) -> Exchange | None:
@@ -50,7 +51,7 @@ def _instructions(span: Span) -> Raw:
     """They should be a list of parts, and some libraries give plain text."""
     value = span.get("gen_ai.system_instructions")
     if isinstance(value, str) and value.replace(" ", "", 2).startswith(("[{", "[]")):
-        value = span.decoded("gen_ai.system_instructions", decode)
+        value = span.decoded("gen_ai.system_instructions", orjson.loads)
     return Raw(orjson.dumps(value))
 
 
@@ -84,7 +85,7 @@ def _response(span: Span) -> Record:
 def _reply(span: Span) -> str | None:
     """Its text, by which a compaction's summary is followed."""
     try:
-        messages = span.decoded("gen_ai.output.messages", decode) or []
+        messages = span.decoded("gen_ai.output.messages", orjson.loads) or []
         return "\n".join(
             part["content"] for each in messages for part in each["parts"] if field(part, "type") == "text"
         )

@@ -4,7 +4,7 @@ from typing import Any
 
 import orjson
 from msgspec import Raw, Struct
-from msgspec.json import Decoder, decode
+from msgspec.json import Decoder
 
 from inspector.logs.base import Record
 from inspector.logs.traces import normalised
@@ -64,7 +64,7 @@ def _in_chat_form(item: Raw) -> Raw:
     """LangChain names a tool call's fields in its own way."""
     if b'"args"' not in bytes(item):
         return item
-    message = decode(item)
+    message = orjson.loads(bytes(item))
     for call in message.get("tool_calls") or ():
         call.setdefault("function", {"name": call.get("name"), "arguments": call.get("args")})
     return Raw(orjson.dumps(message))
