@@ -124,5 +124,5 @@ def read_and_predicted(verdict: Verdict) -> str:
     if served.as_predicted:
         return f"{read}, as predicted"
     if verdict.previous is None and not served.predicted:
-        return f"{read}, cached before this conversation"
-    return f"{read}, where {predicted} was predicted"
+        return f"{read}, cached earlier"
+    return f"{read}, predicted {predicted if served.predicted else 'none'}"

@@ -28,14 +28,14 @@ def request_figures(verdict: Verdict) -> dict[str, str]:
 
 def edit_figures(before: Verdict, outcome: Outcome) -> dict[str, str]:
     """Of a request and of what an edit makes of it."""
-    loss = outcome.verdict.loss
+    served = outcome.verdict.served
     cheaper, dearer = sorted([before.cost_usd or 0, outcome.verdict.cost_usd or 0])
     return request_figures(outcome.verdict) | {
         "cost_before": money(before.cost_usd),
         "times": f"{dearer / cheaper:.3g}",
         "shorter": tokens(outcome.saving_tokens, exact=False),
         "longer": tokens(-outcome.saving_tokens, exact=False),
-        "unchanged_but_lost": tokens(loss.tokens_before_edit if loss else 0, exact=False),
+        "unchanged_but_lost": tokens(served.token_map.at(served.shared.offset) - served.read, exact=False),
         "saving": money(outcome.saving_usd),
         "pays_back": outcome.when,
     }

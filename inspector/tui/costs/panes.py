@@ -16,6 +16,7 @@ _COLUMNS = (
     Column("bar", 8, stretch=12, spare=1),
     Column("size", 7, right=True),
     Column("carried", 7, right=True),
+    Column("since", 6, right=True, spare=3),
     Column("what", 20, stretch=999),
 )
 
@@ -80,7 +81,8 @@ class CostsPane(RowList):
         self.screen.call_next(self.screen.run_action, "enter")
 
     def heading(self, width: int) -> list[Line]:
-        return [table(_COLUMNS, width).heading({"bar": [], "what": []})]
+        untitled = ["bar", "what"] if isinstance(self.selected, SegmentCost) else ["bar", "what", "since"]
+        return [table(_COLUMNS, width).heading({title: [] for title in untitled})]
 
     def draw(self, index: int, width: int) -> Line:
         cost, costs = self.rows[index], self._costs
@@ -93,6 +95,8 @@ class CostsPane(RowList):
             "carried": [(f"{cost.requests:,}×", "dim")],
             "what": describe(cost),
         }
+        if isinstance(cost, SegmentCost):
+            cells["since"] = [(f"#{cost.last_request - cost.requests + 1}", "dim")]
         return columns.row(cells)
 
 
@@ -115,7 +119,7 @@ class SelectedCost(StaticLines):
         size = f"{tokens(cost.tokens, exact=False)} tokens"
         price = self._costs.words(cost) if self._costs.is_priced else f"{self._costs.words(cost)} tokens sent"
         if isinstance(cost, SourceCost):
-            words = f"{size} came from here. Each request that carried them paid for them again: {price} in all."
+            words = f"{size} came from here, and every request that carried them paid: {price} in all."
         else:
             carriers = f"{counted(cost.requests, 'request')}, up to #{cost.last_request}"
             words = f"These {size} were carried by {carriers}: {price} in all."

@@ -19,6 +19,9 @@ class Cells:
             if 0 <= column < len(self._cells):
                 self._cells[column] = character, style
 
+    def at(self, column: int) -> Span:
+        return self._cells[column]
+
     def is_free(self, start: int, end: int) -> bool:
         return start >= 0 and end <= len(self._cells) and all(cell is _EMPTY for cell in self._cells[start:end])
 

@@ -6,7 +6,7 @@ from typing import Literal
 from rich.style import Style
 from textual.theme import Theme
 
-ShadedStyle = Literal["removed", "added", "badge", "read_block", "lost_block", "new_block"]
+ShadedStyle = Literal["removed", "added", "badge", "in_front", "read_block", "lost_block", "new_block"]
 TextStyle = Literal["text", "strong", "dim", "faint", "accent", "good", "warn", "bad", "alarm", ShadedStyle]
 Background = Literal["plain", "cursor", "resting", "marked"]
 
@@ -81,6 +81,7 @@ def styles_of(theme_name: str, background: Background = "plain") -> dict[TextSty
         "removed": Style(color=theme.error, bgcolor=shades["removed"]),
         "added": Style(color=theme.success, bgcolor=shades["added"], bold=True),
         "badge": Style(color=theme.background, bgcolor=theme.warning, bold=True),
+        "in_front": Style(color=theme.accent, bgcolor=shades["faint"]),
         "read_block": Style(color=theme.foreground, bgcolor=shades["read_block"]),
         "lost_block": Style(color=theme.foreground, bgcolor=shades["lost_block"]),
         "new_block": Style(color=theme.foreground, bgcolor=shades["new_block"]),

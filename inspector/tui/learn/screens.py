@@ -22,13 +22,14 @@ from inspector.tui.policies import PolicyChart, PolicyPane
 from inspector.tui.whatif import WhatIfScreen
 
 _STEP_KEYS = {step.key for lesson in course().lessons for step in lesson.steps}
+_GO_ON = Binding("space", "go_on", "go on", tooltip="Show the result, or go to the next step")
 
 
 class LessonScreen(HelpedScreen):
     """A subclass works out its steps in `prepare`, lays out `panes`, and draws a step in `draw`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "go_on", "go on", tooltip="Show the result, or go to the next step"),
+        _GO_ON,
         # What a presenter's remote sends.
         Binding("pagedown", "go_on", show=False, priority=True),
         *(Binding(str(choice), f"guess({choice})", show=False) for choice in range(1, 10)),
@@ -93,13 +94,13 @@ class RequestLesson(LessonScreen):
     """One request in the Chain and Cache panes: an edited one, or one of a sample log."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab,shift+tab", "turn_pane", "chain or cache", key_display="tab", tooltip="Turn to the next pane")
+        _GO_ON,
+        Binding("tab,shift+tab", "turn_pane", "panes", key_display="tab", tooltip="Turn to the next pane"),
     ]
 
     def prepare(self) -> Sequence[Mapping[str, str]]:
         self._memo, self.worked = log_steps(self.lesson) if self.lesson.kind == "log" else edit_steps(self.lesson)
-        self.details = Details("tab")
-        self.details.set_class(not self.lesson.show_tools, "-without-tools")
+        self.details = Details("tab", self.lesson.show_tools)
         self.details.turn_to(self.details.cache if self.lesson.front == "cache" else self.details.chain)
         self._hashes = Hashes()
         self._hashes.display = self.lesson.compare_hashes

@@ -21,13 +21,14 @@ _QUIET = "not bold $dim"
 class Details(Widget):
     """The three panes that describe one request. Where they are tabs, `turn_key` brings the next to the front."""
 
-    def __init__(self, turn_key: str) -> None:
-        super().__init__()
+    def __init__(self, turn_key: str, with_tools: bool = True) -> None:
+        super().__init__(classes="" if with_tools else "-without-tools")
         self._turn_key = turn_key
         self.chain = ChainPane()
         self.cache = CachePane()
         self.tools = ToolsPane()
         self.front: Widget = self.chain
+        self._panes = [self.chain, self.cache, self.tools] if with_tools else [self.chain, self.cache]
 
     def compose(self) -> ComposeResult:
         yield self.chain
@@ -52,7 +53,7 @@ class Details(Widget):
 
     def turn(self) -> None:
         """To the next tab or, where all are in sight, to the next pane that takes the focus."""
-        panes = [pane for pane in (self.chain, self.cache, self.tools) if self._are_tabs or pane.can_focus]
+        panes = [pane for pane in self._panes if self._are_tabs or pane.can_focus]
         following = panes.index(self.front) + 1 if self.front in panes else 0
         had_focus = self.has_focus_within or self.screen.focused is None
         self.turn_to(panes[following % len(panes)])
@@ -79,8 +80,9 @@ class Details(Widget):
             names[self.tools] += f" · {unstable} unstable"
         if verdict and verdict.served.route.rules.assumed:
             notes[self.chain] = notes[self.cache] = "cache rules assumed"
-        for pane, name in names.items():
-            title = self._tabs(name, list(names.values())) if self._are_tabs else Content(name)
+        for pane in self._panes:
+            name = names[pane]
+            title = self._tabs(name, [names[each] for each in self._panes]) if self._are_tabs else Content(name)
             set_title(pane, Content.assemble(title, (f" · {notes[pane]}", _QUIET)) if notes[pane] else title)
 
     def _tabs(self, front: str, names: list[str]) -> Content:

@@ -12,6 +12,8 @@ _LABEL_WIDTH = 8
 _NARROWEST_BLOCK = 2
 # A name cut shorter than this says nothing.
 _SHORTEST_NAME = 4
+# Entries in one state get lines of their own only if their ends are this share of the width apart.
+_DISTINCT_SHARE = 0.12
 _BLOCK_NAMES = {"tool_use": "call", "tool_result": "result"}
 ENTRY_SIGNS: dict[EntryState, tuple[str, Span]] = {
     "read": ("read", ("●", "good")),
@@ -67,15 +69,26 @@ class _Drawing:
         if not entries:
             return [*lines, [("stored".ljust(_LABEL_WIDTH), "dim"), ("nothing yet", "dim")]]
         room = max(height - len(lines), 1)
+        own = entries if len(entries) <= room else self._distinct(entries)[:room]
         # With a few lines to spare, the last one gathers the entries that get none of their own.
-        gathers = len(entries) > room > 2
-        own = entries[: room - 1 if gathers else room]
+        gathers = len(own) < len(entries) and room > 2
+        if gathers:
+            own = own[: room - 1]
         for entry in sorted(own, key=lambda entry: entry.tokens):
             label, (_, style) = ENTRY_SIGNS[entry.state]
             lines.append(_labelled((label, style), self._entry(entry)))
         if gathers:
-            lines.append(_labelled(("others", "dim"), self._ends(entries[len(own) :])))
+            lines.append(_labelled(("others", "dim"), self._ends([entry for entry in entries if entry not in own])))
         return lines
+
+    def _distinct(self, entries: Sequence[StoredEntry]) -> list[StoredEntry]:
+        """Without those that would look like one before them."""
+        least_gap = self._picture.scale * _DISTINCT_SHARE
+        kept: list[StoredEntry] = []
+        for entry in entries:
+            if all(each.state != entry.state or abs(each.tokens - entry.tokens) > least_gap for each in kept):
+                kept.append(entry)
+        return kept
 
     def _column(self, tokens: int) -> int:
         return round(tokens * self._columns / self._picture.scale)

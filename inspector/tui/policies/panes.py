@@ -94,7 +94,7 @@ class PolicyPane(RowList):
         if not isinstance(row, PolicyRow) or policies is None:
             return [(str(row), "accent")]
         columns = table(self._columns(), width)
-        is_recommended = policies.recommended is not None and row.policy == policies.recommended.policy
+        is_recommended = policies.recommended is not None and row.name == policies.recommended.name
         name: Line = [("★ " if is_recommended else "  ", "good"), (row.name, "strong" if is_recommended else "text")]
         if row.unjudged:
             return [*name, (f"  {row.unjudged}", "dim")]

@@ -1,6 +1,6 @@
 """The policies screen, for the open session or for all."""
 
-from asyncio import Lock, to_thread
+from asyncio import Lock, sleep, to_thread
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from inspector.watch import Watcher
 
 _SHORTEST_TITLE = 30
+# A replay of all sessions reads every log again, so it waits until the arrow keys rest.
+_SETTLING_SECONDS = 0.3
 
 
 class PoliciesLine(StaticLines):
@@ -174,7 +176,15 @@ class PoliciesScreen(HelpedScreen):
             return
         self._stepping = row, stepped
         self._show_heading(f"replaying {stepped}…")
-        self._replay((stepped,))
+        if self._of_all:
+            self.run_worker(self._replay_all_soon(stepped), group="all", exclusive=True)
+        else:
+            self._replay((stepped,))
+
+    async def _replay_all_soon(self, policy: Policy) -> None:
+        await sleep(_SETTLING_SECONDS)
+        if self._awaited() == (policy,):
+            self._replay((policy,))
 
     def action_replay(self) -> None:
         if (row := self.pane.selected) is not None and not row.unjudged:

@@ -28,7 +28,7 @@ def test_columns_give_way_in_order(width, titles):
 
 
 @pytest.mark.parametrize(
-    ("value", "drawn"), [(0, ""), (0.1, "▏"), (55, "█████▌"), (100, "█" * 10), (400, "█" * 9 + "▶")]
+    ("value", "drawn"), [(0, ""), (0.1, "╸"), (55, "━━━━━╸"), (100, "━" * 10), (400, "━" * 9 + "▶")]
 )
 def test_a_bar_shows_whatever_is_there_and_never_overflows(value, drawn):
     assert horizontal_bar(value, 100, 10) == drawn

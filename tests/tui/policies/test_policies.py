@@ -69,7 +69,7 @@ async def test_a_turns_to_all_sessions_and_back():
         assert screen.pane.table.logged.cost == pytest.approx(2 * own, rel=0.05)
         wanted = select(screen, "compact").policy.stepped(1)
         await press(pilot, "right")
-        await until(pilot, lambda: screen.pane.selected.policy == wanted)
+        await until(pilot, lambda: screen.pane.selected.name == str(wanted))
         await press(pilot, "a")
         assert screen.pane.table.logged.cost == own
 

@@ -11,7 +11,8 @@ from inspector.tui.kit.base_app import BaseApp
 from inspector.tui.kit.spans import plain
 from inspector.tui.pages.diff import DiffScreen
 from inspector.tui.whatif.screen import WhatIfScreen
-from tests.tui.driving import SAMPLES, press, shows, text_of, until, watching
+from tests.builders import body, log
+from tests.tui.driving import SAMPLES, log_file, press, shows, text_of, until, watching
 
 
 class WhatIfApp(BaseApp):
@@ -112,9 +113,9 @@ async def test_edits_typed_ahead_take_effect_in_order():
 
 
 async def test_it_says_why_more_is_lost_than_follows_the_edit():
-    async with opened() as (app, pilot):
-        await pilot.press(*"k" * 10, "r")
-        assert "of the lost tokens come before the edit" in app.says()
+    async with watching(log_file(log(body("a"), body("abcde")))) as pilot:
+        await press(pilot, "w r")
+        await shows(pilot, "of the lost tokens come before the edit")
 
 
 async def test_it_has_help_find_and_copy():
