@@ -14,11 +14,13 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.builders import body, line, said, tool, usage
+from tests.benchmarks.figure import Figure
+from tests.builders import body, line, said, tool, tool_turn, usage
 
 REQUESTS = 100_000
 SEGMENTS = 5_000
-FILES = 10_000
+SESSIONS = 5_000
+POLICY_REQUESTS = 1_000
 ROUNDS = 60
 IDLE_SECONDS = 10
 BARE_APP = """
@@ -110,29 +112,33 @@ def start_up(home, folder):
             first.append(screen.until("inspector "))
             opened.append(screen.until("cache boundary"))
     bare_ms, first_ms, opened_ms = map(statistics.median, (bare, first, opened))
-    return {
-        "bare_first_frame_ms": bare_ms,
-        "first_frame_ms": first_ms,
-        "first_frame_ratio": first_ms / bare_ms,
-        "newest_conversation_ms": opened_ms,
-    }
+    yield Figure(f"First frame, with {SESSIONS:,} logs", first_ms / bare_ms, "times a bare Textual app's")
+    yield Figure("The newest session, after the first frame", opened_ms, "ms")
 
 
-def many_files(home):
+def many_sessions(home):
     folder = home / "many"
-    for number in range(FILES):
+    for number in range(SESSIONS):
         path = folder / f"{number % 100}" / f"{number}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
         histories = (said([f"task{number}", "reply", "more"][:length], 5) for length in (1, 3))
-        path.write_bytes(b"".join(line(body(each, tools=[], system="Be brief."), at=number) for each in histories))
-    figures = start_up(home, folder)
+        requests = (body(each, tools=[], system="Be brief.") for each in histories)
+        path.write_bytes(b"".join(line(each, usage(0, 4000 + number), at=number * 600) for each in requests))
+    yield from start_up(home, folder)
     with watching(home, folder) as screen:
         screen.until("reading")
         screen.until("● live")
         screen.drain(3)
         before = screen.cpu_seconds()
         screen.drain(IDLE_SECONDS)
-        return figures | {"idle_cpu_percent": (screen.cpu_seconds() - before) / IDLE_SECONDS * 100}
+        yield Figure("Idle", (screen.cpu_seconds() - before) / IDLE_SECONDS * 100, "% of a core")
+        screen.press("c", "by attention")
+        moves = [screen.press("j", "Idle for") for _ in range(ROUNDS)]
+        yield Figure(f"A move in the overview of {SESSIONS:,} sessions", p95(moves), "ms")
+        orders = [screen.press("o", f"by {name}") for name in ("cost", "loss", "context", "attention") * 6]
+        yield Figure("Another order of them", p95(orders), "ms")
+        groups = [screen.press("v", name) for name in ("by day", "by project", "by model", "by attention") * 6]
+        yield Figure("Another grouping of them", p95(groups), "ms")
 
 
 def many_requests(home):
@@ -141,11 +147,11 @@ def many_requests(home):
     with watching(home, path) as screen:
         screen.until("breaks")
         screen.drain(1)
-        loading = steps_down(screen)
+        yield Figure(f"A key while {REQUESTS:,} requests are read", steps_down(screen), "ms")
         os.write(screen.descriptor, b"G")
         screen.until(f"#{REQUESTS} ")
         screen.drain(1)
-        return {"key_while_loading_p95_ms": loading, "key_100k_requests_p95_ms": steps_down(screen)}
+        yield Figure("A key once they are", steps_down(screen), "ms")
 
 
 def many_segments(home):
@@ -159,15 +165,38 @@ def many_segments(home):
             log.write(long_request(number))
             appends.append(screen.until(f"#{number + 1} "))
             screen.drain(0.1)
-        return {"append_p95_ms": p95(appends), "key_5k_segments_p95_ms": steps_down(screen)}
+        yield Figure(f"From an appended request of {SEGMENTS:,} segments to the screen", p95(appends), "ms")
+        yield Figure("A key among such requests", steps_down(screen), "ms")
 
 
-def measure() -> dict[str, float]:
+def long_session(home):
+    path, history = home / "long.jsonl", said(["task"], 5)
+    with path.open("wb") as log:
+        for number in range(POLICY_REQUESTS):
+            log.write(
+                line(body(history), usage(number and 4000 + 600 * number, 600 if number else 4600, 0), at=10 * number)
+            )
+            history += tool_turn(f"step{number}", 5)
+    with watching(home, path) as screen:
+        screen.until(f"#{POLICY_REQUESTS} ")
+        screen.drain(1)
+        yield Figure(
+            f"The cost browser of a session of {POLICY_REQUESTS:,} requests", screen.press("m", "result:"), "ms"
+        )
+        screen.press("\r", "›")
+        yield Figure("A move among its results", p95([screen.press("j", "carried by") for _ in range(ROUNDS)]), "ms")
+        screen.press("m", "Requests")
+        yield Figure("Its sweep of policies", screen.press("p", "as logged"), "ms")
+        screen.press("/", "Find")
+        screen.press("compact=200k\r", "Compact when")
+        screen.press("\x1b", "threshold")
+        screen.drain(0.5)
+        # The chart's title is the last to be drawn.
+        steps = [screen.press(key, "Δ edit") for key in "hhhllllllll"]
+        yield Figure("A changed threshold, until its figures and chart are drawn", max(steps), "ms")
+
+
+def screen(megabytes, rounds):
     with tempfile.TemporaryDirectory() as folder:
-        home = Path(folder)
-        return many_files(home) | many_requests(home) | many_segments(home)
-
-
-if __name__ == "__main__":
-    for name, value in measure().items():
-        print(f"{name:<26}{value:8.2f}")
+        for measure in (many_sessions, many_requests, many_segments, long_session):
+            yield from measure(Path(folder))

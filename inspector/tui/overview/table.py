@@ -96,7 +96,8 @@ class SessionsPane(RowList):
         self.screen.call_next(self.screen.run_action, "open")
 
     def heading(self, width: int) -> list[Line]:
-        return [table(self._columns(width), width).heading()]
+        titles: dict[str, Line] = {"cache": [("cold in → risk", "dim")]} if width < _SHORT_CACHE_BELOW else {}
+        return [table(self._columns(width), width).heading(titles)]
 
     def _columns(self, width: int) -> tuple[Column, ...]:
         return _columns(self._source_width, self._has_agents, width < _SHORT_CACHE_BELOW)
@@ -111,7 +112,9 @@ class SessionsPane(RowList):
         columns = table(self._columns(width), width)
         cells: dict[str, Line] = {"cost": [(cost_of(row.totals), "text")]}
         if row.totals.lost_tokens:
-            cells["lost"] = [(price_of(row.totals), style_of(row.totals))]
+            # Never bold, which is kept for what needs the user now.
+            style = style_of(row.totals)
+            cells["lost"] = [(price_of(row.totals), "bad" if style == "alarm" else style)]
         if row.member is not None:
             cells["session"] = [("└ ", "dim"), (row.listed.title_of(row.member), "text")]
             cells["context"] = [(tokens(row.member.latest.prompt), "dim")]
@@ -142,7 +145,7 @@ def _cache_cell(session: Session, now: float, urgency: Urgency, width: int) -> L
     """The longest wording that fits."""
     latest, left = session.latest, seconds_warm(session, now)
     if left is None:
-        return []
+        return [] if urgency == "ended" else [("no set lifetime", "dim")]
     if left <= 0:
         resume = money(latest.resume_usd) if latest.resume_usd else ""
         wordings = [f"cold: {resume} to resume", f"cold → {resume}"] if resume else ["cold"]

@@ -75,8 +75,8 @@ class _Drawing:
         if gathers:
             own = own[: room - 1]
         for entry in sorted(own, key=lambda entry: entry.tokens):
-            label, (_, style) = ENTRY_SIGNS[entry.state]
-            lines.append(_labelled((label, style), self._entry(entry)))
+            label = ENTRY_SIGNS[entry.state][0]
+            lines.append(_labelled((label, self._sign(entry)[1]), self._entry(entry)))
         if gathers:
             lines.append(_labelled(("others", "dim"), self._ends([entry for entry in entries if entry not in own])))
         return lines
@@ -141,9 +141,14 @@ class _Drawing:
             row.write(self._last_cell(marker), "◆", "accent")
         return row
 
+    def _sign(self, entry: StoredEntry) -> Span:
+        """An entry that is shorter than what was read is no loss, whatever became of it."""
+        sign, style = ENTRY_SIGNS[entry.state][1]
+        return sign, "dim" if entry.tokens < self._picture.boundary else style
+
     def _entry(self, entry: StoredEntry) -> Cells:
         row = self._row()
-        _, (sign, style) = ENTRY_SIGNS[entry.state]
+        sign, style = self._sign(entry)
         end = self._last_cell(entry.tokens)
         stroke = {"read": "━", "expired": "┄"}.get(entry.state, "─")
         row.write(0, stroke * end + sign, style)
@@ -155,7 +160,7 @@ class _Drawing:
     def _ends(self, entries: Sequence[StoredEntry]) -> Cells:
         row = self._row()
         for entry in entries:
-            row.write(self._last_cell(entry.tokens), *ENTRY_SIGNS[entry.state][1])
+            row.write(self._last_cell(entry.tokens), *self._sign(entry))
         return row
 
 

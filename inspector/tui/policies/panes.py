@@ -1,6 +1,7 @@
 """The table of policies, the selected one in words, and its chart."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 from textual.content import Content
@@ -163,13 +164,15 @@ class PolicyChart(StaticLines):
         grid = ChartGrid.of(len(logged), width)
         behind: Columns = [(max(point.prompt for point in run), "faint") for run in logged]
         in_front: Columns = [(max(point.prompt for point in run), "accent") for run in replayed]
-        peak = tokens(int(max(size for size, _ in [*behind, *in_front])))
+        # Without colours, the two could not be told apart.
+        layers = [in_front] if self.app.no_color else [behind, in_front]
+        peak = tokens(int(max(size for size, _ in chain(*layers))))
         starts, number = [], 1
         for run in logged:
             starts.append((run[0].time, number))
             number += len(run)
         return [
-            *grid.chart([behind, in_front], max(self.size.height - _ROWS_UNDER_CHART, 1), peak, "tokens"),
+            *grid.chart(layers, max(self.size.height - _ROWS_UNDER_CHART, 1), peak, "tokens"),
             grid.marks([_mark(run) for run in replayed]),
             grid.time_axis(starts, width),
         ]
