@@ -39,7 +39,7 @@ class Terminal:
     def read(self, seconds):
         return os.read(self.descriptor, 1 << 20) if select.select([self.descriptor], [], [], seconds)[0] else b""
 
-    def until(self, text, seconds=90):
+    def until(self, text, seconds=60):
         """Milliseconds until the text is drawn."""
         started, seen = time.perf_counter(), b""
         while text.encode() not in seen:
@@ -133,7 +133,7 @@ def many_sessions(home):
         screen.drain(IDLE_SECONDS)
         yield Figure("Idle", (screen.cpu_seconds() - before) / IDLE_SECONDS * 100, "% of a core")
         screen.press("c", "by attention")
-        moves = [screen.press("j", "Idle for") for _ in range(ROUNDS)]
+        moves = [screen.press("j", "▌") for _ in range(ROUNDS)]
         yield Figure(f"A move in the overview of {SESSIONS:,} sessions", p95(moves), "ms")
         orders = [screen.press("o", f"by {name}") for name in ("cost", "loss", "context", "attention") * 6]
         yield Figure("Another order of them", p95(orders), "ms")
