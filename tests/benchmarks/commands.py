@@ -3,11 +3,14 @@
 from tests.benchmarks.figure import Figure
 from tests.benchmarks.processes import generated
 
-# Each input with its name in the table, and its share of the size asked for.
+# Each input with its name in the table, and its share of the size asked for. At 500 MB, the chat server has about
+# 40,000 requests.
 SHAPES = {
     "clock": ("A clock in every system prompt", 1),
     "chat clock": ("The same, with an automatic cache", 1),
     "sliding window": ("A sliding window in every request", 1),
+    "chat server": ("A chat server with 200 four-turn conversations open at a time", 0.46),
+    "chat server with a clock": ("The same, with a clock in the system prompt", 0.46),
     "one transcript": ("One transcript file", 1),
     "one conversation": ("One conversation, never compacted", 1),
     "subagents": ("One session with a subagent file for each 200 KB", 1),

@@ -14,7 +14,8 @@ SESSIONS = 8
 MEGABYTES_EACH = 18
 # A busy agent's pace: a reply, a tool's result and so on, one call every two or three seconds.
 LINES_A_SECOND_EACH = 2
-WARM_UP_SECONDS = 8
+# Time to read the logs, and to work out their advice.
+WARM_UP_SECONDS = 15
 MEASURED_SECONDS = 20
 
 

@@ -44,6 +44,8 @@ SHAPES = {
     "clock": (file, request_logs.clock),
     "chat clock": (file, partial(request_logs.clock, kind=request_logs.ChatAgent)),
     "sliding window": (file, request_logs.sliding_window),
+    "chat server": (file, request_logs.chat_server),
+    "chat server with a clock": (file, request_logs.chat_server_with_clock),
     "side calls": (file, request_logs.side_calls),
     "lone surrogates": (file, request_logs.lone_surrogates),
     "30 MB lines": (file, request_logs.huge_lines),
