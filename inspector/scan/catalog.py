@@ -103,8 +103,9 @@ class Catalog:
                 if main not in self._databases:
                     doubted.add(main)
             elif self._only_grew(path):
+                if self._stamps[path].size < self.tree.files[path].size:
+                    self._changed_streams.add(path)
                 self._stamps[path] = self.tree.files[path]
-                self._changed_streams.add(path)
             elif path not in self._databases or path not in self.tree.files:
                 doubted.add(path)
         for path, database in self._databases.items():

@@ -22,9 +22,9 @@ class TimeShare:
         return time.monotonic() >= self._due_at
 
     @contextmanager
-    def spending(self) -> Iterator[None]:
-        """Counts this thread's CPU time, so that a busy machine does not lengthen the wait."""
-        began = time.thread_time()
+    def spending(self, elsewhere: float = 0) -> Iterator[None]:
+        """Counts the seconds that the work causes `elsewhere`, and this thread's CPU time, which no wait adds to."""
+        began = time.thread_time() - elsewhere
         yield
         earliest = time.monotonic() - self._credit / self._share
         self._due_at = max(self._due_at, earliest) + (time.thread_time() - began) / self._share

@@ -132,7 +132,8 @@ class LiveLogs:
         grown = set(changed) if self.is_surveyed else set()
         self._changed_streams.clear()
         self.is_surveyed = True
-        self._update_followed(opened)
+        if before is not self.logs or any(each.is_outdated for each in self.followed.values()):
+            self._update_followed(opened)
         if before is not self.logs:
             changed.update(name for name, streams in self.logs.items() if before.get(name) != streams)
             for name in (before.keys() | self.listings.by_log.keys()) - self.logs.keys():

@@ -16,7 +16,11 @@ BATCH = 250
 _OPENING_BATCHES = 10
 # Totals that change more often than this cannot be read anyway.
 _LIST_SECONDS = 0.15
+# Listing has this share of the time, with a generous allowance for the screen's redrawing. One agent's calls then show
+# at once, and those of many busy ones about twice a second.
 _LIST_SHARE = 0.05
+_LIST_CREDIT = 0.4
+_REDRAW_SECONDS = 0.02
 _PROGRESS_SECONDS = 0.1
 # Two logs of one call are written within moments of each other, so only the latest few breaks are compared.
 _BREAKS_REMEMBERED = 100
@@ -38,7 +42,7 @@ class Publisher:
         self._damaged = Damaged((), 0)
         self._problems: list[Problem] = []
         self._broken_in: dict[tuple[int, int], str] = {}
-        self._listing_share = TimeShare(_LIST_SHARE)
+        self._listing_share = TimeShare(_LIST_SHARE, _LIST_CREDIT)
         self._next_list = 0.0
         self._bytes_total = 0
         self._next_progress = 0.0
@@ -96,8 +100,12 @@ class Publisher:
     def _post_listings(self) -> None:
         logs = self._logs
         if time.monotonic() >= self._next_list and self._listing_share.is_due:
-            with self._listing_share.spending():
-                self._update_listings()
+            problems = logs.catalog.problems
+            if logs.has_unlisted or problems != self._problems:
+                self._next_list = time.monotonic() + _LIST_SECONDS
+                self._problems = problems
+                with self._listing_share.spending(elsewhere=_REDRAW_SECONDS):
+                    self._update_listings()
         found = len(logs.logs)
         # An empty list would tell the user that there are no logs.
         if logs.listings.has_unsent or (logs.is_loaded and not logs.has_unlisted and found != self._found):
@@ -106,13 +114,8 @@ class Publisher:
 
     def _update_listings(self) -> None:
         logs = self._logs
-        problems = logs.catalog.problems
-        if not logs.has_unlisted and problems == self._problems:
-            return
-        self._next_list = time.monotonic() + _LIST_SECONDS
-        self._problems = problems
         logs.update_listings()
-        if (damaged := logs.listings.damaged(problems)) != self._damaged:
+        if (damaged := logs.listings.damaged(self._problems)) != self._damaged:
             self._damaged = damaged
             self._post(damaged)
         for followed in logs.followed.values():
