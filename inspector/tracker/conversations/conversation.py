@@ -1,8 +1,10 @@
 """What the tracker remembers of one conversation."""
 
+from copy import copy
 from hashlib import sha256
 
 from inspector.tracker.cache import CacheResult
+from inspector.tracker.conversations.packed import PackedResult
 from inspector.tracker.edits import EditKind, HeadStability
 from inspector.tracker.prompt import Head
 from inspector.tracker.triggers import EarlierCalls
@@ -13,12 +15,24 @@ def conversation_id(name: str) -> str:
     return sha256(name.encode(errors="replace")).hexdigest()[:12]
 
 
+class Progress:
+    """The large part of a conversation: its last answered request, and what is known of those before."""
+
+    __slots__ = ("earlier", "former_head", "previous", "stability")
+
+    def __init__(self, window: int) -> None:
+        self.previous: CacheResult | None = None
+        self.former_head: Head | None = None
+        """The head before the latest change of tools or system prompt."""
+        self.stability = HeadStability(window)
+        self.earlier = EarlierCalls()
+
+
 class Conversation:
     """Requests that continue one another. Only answered ones move it on."""
 
     def __init__(self, id: str, window: int) -> None:
         self.id = id
-        self.previous: CacheResult | None = None
         self.last_edit: EditKind = "first"
         self.listed = 0
         """Its requests so far, unanswered ones included."""
@@ -29,25 +43,50 @@ class Conversation:
         self.turn_start = 0
         """The prompt size with which the latest turn began."""
         self.has_read = False
-        self.former_head: Head | None = None
-        """The head before the latest change of tools or system prompt."""
         self.summarises: Conversation | None = None
-        self.stability = HeadStability(window)
-        self.earlier = EarlierCalls()
         self.findings: dict[str, int] = {}
         """How often each has occurred, by its id."""
+        self._window = window
+        self._progress: Progress | PackedResult = Progress(window)
+
+    @property
+    def progress(self) -> Progress:
+        progress = self._progress
+        if isinstance(progress, Progress):
+            return progress
+        previous = progress.unpacked()
+        progress = self._progress = Progress(self._window)
+        progress.previous = previous
+        progress.stability.add(previous.request.head)
+        progress.earlier.add(previous, compacted=False, hit=False)
+        return progress
+
+    @property
+    def previous(self) -> CacheResult | None:
+        return self.progress.previous
 
     def advance(self, served: CacheResult, edit: EditKind, is_break: bool) -> None:
         """Make an answered request the previous one."""
-        before = self.previous
+        progress = self.progress
+        before = progress.previous
         if before is None:
             self.opening = served.request.history.depth
         elif edit in ("tools", "system"):
-            self.former_head = before.request.head
+            progress.former_head = before.request.head
         if before is None or served.tip.turn != before.tip.turn:
             self.turn_start = served.prompt
         if served.read:
             self.has_read = True
-        self.earlier.add(served, compacted=edit == "compaction", hit=before is not None and not is_break)
-        self.previous = served
+        progress.earlier.add(served, edit == "compaction", hit=before is not None and not is_break)
+        progress.previous = served
         self.last_edit = edit
+
+    def go_on_from(self, other: "Conversation") -> None:
+        """Take the other's latest request as this one's previous, as a fork does."""
+        self.progress.previous = other.previous
+        self.progress.earlier = copy(other.progress.earlier)
+
+    def pack(self) -> None:
+        """Keep only its last request. Should it go on, the counts of changes to its head start again."""
+        if isinstance(self._progress, Progress) and self._progress.previous is not None:
+            self._progress = PackedResult.of(self._progress.previous)

@@ -1,9 +1,9 @@
 """Tell which conversation a request continues, with or without ids."""
 
-from collections import deque
-from copy import copy
+from collections import OrderedDict
+from itertools import islice
 
-from inspector.tracker.cache import CacheResult
+from inspector.tracker.cache import CacheResult, is_cold
 from inspector.tracker.conversations.conversation import Conversation, conversation_id
 from inspector.tracker.conversations.likeness import has_reply, own_words, same_session, similar_heads
 from inspector.tracker.conversations.sent_messages import SentMessages
@@ -16,6 +16,9 @@ from inspector.tracker.prompt import DigestMemo, Node, Request, Source, Thread
 _BRANCHES_KEPT = 64
 # How many of the latest conversations are searched by their text, which is slow.
 _RECENT = 16
+# Beyond the first number, conversations are packed once their cache has expired; beyond the second, in any case.
+_UNPACKED_COLD = 64
+_UNPACKED = 2000
 # A question shorter than this could be found inside any other text.
 _SHORTEST_QUESTION = 20
 
@@ -35,7 +38,7 @@ class Conversations:
         self._responses: dict[str, Conversation] = {}
         self._unanswered: dict[bytes, Conversation] = {}
         self._pending: dict[Source, Match] = {}
-        self._recent: deque[Conversation] = deque(maxlen=_RECENT)
+        self._unpacked: OrderedDict[Conversation, None] = OrderedDict()
         self._sent = SentMessages()
         self._summaries = Summaries(memo)
         self._opened = 0
@@ -64,16 +67,17 @@ class Conversations:
         conversation.advance(served, edit, is_break)
         self._answered += 1
         conversation.last_seen = self._answered
-        is_same, self._latest = self._latest is conversation, conversation
+        if conversation is not self._latest:
+            self._make_latest(conversation, request)
         if request.thread is not None:
             return
         self._summaries.remember(conversation, served, compacted=edit == "compaction")
-        if not is_same:
-            self._recent.appendleft(conversation)
         if request.subagent_id and conversation.summarises is None:
             return
-        if before is not None and self._tips.get(before.tip.key) is conversation:
-            del self._tips[before.tip.key]
+        if before is not None:
+            self._responses.pop(before.request.id or "", None)
+            if self._tips.get(before.tip.key) is conversation:
+                del self._tips[before.tip.key]
         if before is not None and edit in ("retry", "rewind"):
             # Its reply may yet be continued: conversations that open alike look like one until then.
             self._branches[before.tip.key] = conversation, before
@@ -92,6 +96,21 @@ class Conversations:
         latest = self._latest
         return latest is not conversation and latest is not None and latest.listed == 1
 
+    def _make_latest(self, conversation: Conversation, request: Request) -> None:
+        self._latest = conversation
+        self._unpacked[conversation] = None
+        self._unpacked.move_to_end(conversation)
+        while len(self._unpacked) > _UNPACKED_COLD:
+            oldest = next(iter(self._unpacked))
+            if len(self._unpacked) <= _UNPACKED and oldest.previous and not is_cold(oldest.previous, request):
+                break
+            del self._unpacked[oldest]
+            oldest.pack()
+
+    def _recent(self) -> list[Conversation]:
+        """The latest first."""
+        return list(islice(reversed(self._unpacked), _RECENT))
+
     def _match(self, request: Request, tip: Node) -> Match:
         if request.subagent_id:
             if (found := self._named.get(request.subagent_id)) is None:
@@ -103,19 +122,20 @@ class Conversations:
             return self._rejoined(found, found.summarises, request, tip), False
         if found and found.previous and self._summaries.is_side_call(request, tip, found.previous):
             return self._open_side_call(request, found), False
-        if summarised := self._summaries.compacted_by(request, tip, found, self._sent, self._recent):
+        if found and found.previous and request.history.depth >= found.previous.request.history.depth:
+            return found, False
+        if summarised := self._summaries.compacted_by(request, tip, found, self._sent, self._recent()):
             return summarised, True
         found = found or self._compacted_unseen(request, tip) or self._opening_rewritten(request, tip)
         if found is not None:
             return found, False
-        summarised = self._summaries.pasted_by(request, tip, self._recent)
+        summarised = self._summaries.pasted_by(request, tip, self._recent())
         return self._open_side_call(request, summarised) if summarised else self._open(request), False
 
     def _open_thread(self, thread: Thread) -> Conversation:
         conversation = self._named[thread.id] = Conversation(conversation_id(thread.id), self._window)
         if forked_from := self._named.get(thread.forked_from or ""):
-            conversation.previous = forked_from.previous
-            conversation.earlier = copy(forked_from.earlier)
+            conversation.go_on_from(forked_from)
         if thread.parent:
             self.sessions.parents[conversation.id] = conversation_id(thread.parent)
         return conversation
@@ -136,8 +156,7 @@ class Conversations:
         call.summarises = summarised
         self.sessions.parents[call.id] = summarised.id
         if summarised.previous and summarised.previous.request.head.tip.key == request.head.tip.key:
-            call.previous = summarised.previous
-            call.earlier = copy(summarised.earlier)
+            call.go_on_from(summarised)
         return call
 
     def _rejoined(self, call: Conversation, summarised: Conversation, request: Request, tip: Node) -> Conversation:
@@ -149,7 +168,7 @@ class Conversations:
             return call
         self._tips.pop(before.tip.key, None)
         self._tips[asked.tip.key] = summarised
-        summarised.previous = asked
+        summarised.go_on_from(call)
         return summarised
 
     def _extended(self, request: Request, tip: Node) -> Conversation | None:
@@ -192,7 +211,7 @@ class Conversations:
             return None
         fitting = [
             found
-            for found in self._recent
+            for found in self._recent()
             if (before := found.previous) is not None
             and not found.summarises
             and before.request.session == request.session
@@ -207,7 +226,7 @@ class Conversations:
         if len(segments) < 2 or (segments[0].role, segments[0].kind) != ("user", "text") or not has_reply(segments):
             return None
         question = self._memo.text(segments[0]) or ""
-        for found in self._recent:
+        for found in self._recent():
             before = found.previous
             if before is None or found.summarises or not same_session(before.request, request):
                 continue

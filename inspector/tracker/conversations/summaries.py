@@ -109,8 +109,6 @@ class Summaries:
 
         `alike` is the one with which it shares messages, and `sent` has the digests of all messages sent so far.
         """
-        if alike and alike.previous and request.history.depth >= alike.previous.request.history.depth:
-            return None
         if not (self._asked or self._replies):
             return None
         nodes = tip.after(request.head.tip.depth)
@@ -194,7 +192,7 @@ def _can_continue(conversation: Conversation, request: Request, alike: Conversat
     before = conversation.previous
     if alike is not None or before is None:
         return alike is conversation
-    heads = (before.request.head, conversation.former_head)
+    heads = (before.request.head, conversation.progress.former_head)
     return same_session(before.request, request) and any(head and similar_heads(head, request.head) for head in heads)
 
 

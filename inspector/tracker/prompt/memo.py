@@ -14,7 +14,11 @@ from xxhash import xxh3_128_digest
 
 from inspector.tracker.prompt.segments import Message, Origin, Part, Segment
 
+# Enough for the text of several full contexts.
 TEXT_BUDGET = 16_000_000
+# A message is forgotten if no request repeats it while twice this many new ones are parsed.
+_MESSAGES_A_GENERATION = 5000
+# One line of a wide screen.
 PREVIEW_BYTES = 140
 # What a role and its delimiters take up in a rendered prompt.
 FRAMING_BYTES = 16
@@ -36,6 +40,8 @@ class DigestMemo:
         """Stamped on each new segment. Whoever feeds lines sets it."""
         self._load = load
         self._messages: defaultdict[Parse, dict[bytes, Message]] = defaultdict(dict)
+        self._older_messages: defaultdict[Parse, dict[bytes, Message]] = defaultdict(dict)
+        self._parsed = 0
         self._texts: dict[bytes, tuple[str, bytes]] = {}
         self._older_texts: dict[bytes, tuple[str, bytes]] = {}
         self._held = 0
@@ -71,7 +77,15 @@ class DigestMemo:
         # Only the unseen pieces are visited by a Python loop.
         found = list(map(known.get, map(xxh3_128_digest, pieces)))
         for index in list(compress(count(), map(not_, found))):
-            found[index] = known[xxh3_128_digest(pieces[index])] = parse(self, decode(pieces[index]))
+            key = xxh3_128_digest(pieces[index])
+            message = known.get(key) or self._older_messages[parse].pop(key, None)
+            if message is None:
+                message = parse(self, decode(pieces[index]))
+                self._parsed += 1
+            found[index] = known[key] = message
+        if self._parsed > _MESSAGES_A_GENERATION:
+            self._older_messages, self._messages = self._messages, defaultdict(dict)
+            self._parsed = 0
         return cast("list[Message]", found)
 
     def text(self, segment: Segment) -> str | None:
@@ -92,9 +106,11 @@ class DigestMemo:
     def invalidate(self) -> None:
         """Forget every parsed piece, so that each is decoded and hashed again when next seen."""
         self._messages.clear()
+        self._older_messages.clear()
 
     def _hold(self, digest: bytes, label: str, body: bytes) -> None:
         self._texts[digest] = label, body
         self._held += len(body) + PREVIEW_BYTES
         if self._held > self._budget:
-            self._older_texts, self._texts, self._held = self._texts, {}, 0
+            self._older_texts, self._texts = self._texts, {}
+            self._held = 0

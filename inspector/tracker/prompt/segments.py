@@ -30,7 +30,7 @@ class Origin(Struct, frozen=True, order=True, array_like=True, gc=False):
     offset: int
 
 
-class Segment(Struct, frozen=True, gc=False):
+class Segment(Struct, frozen=True, gc=False, array_like=True):
     """One tool definition, system block or content block, without its text."""
 
     digest: bytes
@@ -71,7 +71,7 @@ class Marker(NamedTuple):
     """Seconds, or 0 for the provider's default."""
 
 
-class Message(Struct, frozen=True, gc=False, cache_hash=True):
+class Message(Struct, frozen=True, gc=False, cache_hash=True, array_like=True):
     """One element of a request's `tools`, `system` or `messages` array."""
 
     segments: tuple[Segment, ...]

@@ -182,7 +182,7 @@ def _ruled_out(evidence: Evidence) -> str:
     served, idle = evidence.served, evidence.idle
     is_logged = served.request.head.logged
     facts = ["the model was the same", "nothing was edited" if is_logged else "the logged history was not edited"]
-    if not is_logged and (intact := evidence.conversation.earlier.intact_part(served)):
+    if not is_logged and (intact := evidence.conversation.progress.earlier.intact_part(served)):
         facts.append(f"the read shows the tools{' and system prompt' if intact == 'head' else ''} intact")
     if idle is not None and idle <= (evidence.previous.lifetime or 0):
         facts.append(f"only {duration(idle)} had passed")
@@ -200,7 +200,7 @@ def _next_step(evidence: Evidence, suspects: Sequence[Suspect]) -> str:
         return "Look at the server's log: another call can take the slot, and some models cannot resume a prefix."
     if evidence.idle is None:
         return "Log a `timestamp` with each request: without one, expiry cannot be ruled out."
-    if not served.request.head.logged and evidence.conversation.earlier.intact_part(served) != "head":
+    if not served.request.head.logged and evidence.conversation.progress.earlier.intact_part(served) != "head":
         return _RECORD
     if suspects and not is_agent:
         return "Try it without the suspects, though providers also miss through routing and eviction."

@@ -60,7 +60,7 @@ def cause_of(evidence: Evidence) -> tuple[Cause | None, Trigger | None]:
     is_reported = request.usage is not None and request.usage.read is not None
     if cause not in (None, "expired") or not is_reported:
         return cause, None
-    trigger = evidence.conversation.earlier.trigger(evidence.served, edited=bool(evidence.edits))
+    trigger = evidence.conversation.progress.earlier.trigger(evidence.served, edited=bool(evidence.edits))
     if cause == "expired":
         # Where no lifetime is promised, a read that stops just where reasoning is dropped shows the cache alive.
         dropped = trigger is not None and trigger.name == "reasoning_dropped" and evidence.served.read
@@ -128,7 +128,7 @@ def _expired(evidence: Evidence) -> bool:
     if not served.read:
         return True
     # Other conversations keep a head alive. A read that goes on into this one's messages shows that nothing expired.
-    if not served.route.rules.promised and evidence.conversation.earlier.intact_part(served) == "head":
+    if not served.route.rules.promised and evidence.conversation.progress.earlier.intact_part(served) == "head":
         return False
     alive_from = evidence.conversation.turn_start or served.prompt
     if evidence.edits:

@@ -90,7 +90,7 @@ class Suspects:
         stated = {f"setting:{name}" for name in evidence.invalidating_settings} if cause == "settings" else ()
         kept = [suspect for suspect in found if suspect.name not in self._cleared and suspect.name not in stated]
         if cause in ("unexplained", "reported"):
-            kept += evidence.conversation.earlier.suspects(served)
+            kept += evidence.conversation.progress.earlier.suspects(served)
         return tuple(kept)
 
     def _of_the_loss(self, evidence: Evidence, cause: Cause) -> Iterator[Suspect]:

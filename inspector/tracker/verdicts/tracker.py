@@ -93,9 +93,9 @@ class Tracker:
             lost, loss = self._breaks.of_later(conversation, served, previous, changes, idle, interrupted)
 
         if failed or request.pending:
-            head = conversation.stability.preview(request.head)
+            head = conversation.progress.stability.preview(request.head)
         else:
-            head = conversation.stability.add(request.head)
+            head = conversation.progress.stability.add(request.head)
             self._cache.store(served, previous)
             self._conversations.remember(conversation, served, changes.kind, changes.new, is_break=loss is not None)
         return Verdict(
