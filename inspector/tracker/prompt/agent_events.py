@@ -15,6 +15,8 @@ EventName = Literal[
     "turn_settings",  # The sandbox, approvals or the like changed.
     "mode_changed",  # As from planning to building. The detail is the new mode.
     "tools_changed",  # The logged size of the tool definitions changed.
+    "session_copied",  # A rewind or a fork gave the session a new id.
+    "subagent_announced",  # This turn passes on the result of a subagent.
 ]
 
 Activity = Literal["working", "waiting", "ended"]

@@ -9,17 +9,20 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from inspector.logs.agents.cline.reader import ClineReader
-from inspector.logs.base import Format, Header, Record, path_setting
+from inspector.logs.base import Format, Header, ProxyHint, Record, path_setting
 from inspector.logs.containers import JsonDocument
 
+# How the manifest opens, or else the messages or the compaction.
+_OPENING = rb"""(?x) \A (?:\xef\xbb\xbf)? \s* \{ \s* "version" \s* : \s* 1 \s* , \s*
+    (?: "session_id" | "updated_at" [^,]* , \s* "(?:agent|sessionId|conversation_id|source_message_count)" )"""
 # Only fields that stay as they are, since a change in one has the whole log read anew.
 _DOCUMENT = JsonDocument(
     array=("messages",),
-    opening=rb'(?s)\A[^\[]{0,600}"(?:origin"\s*:\s*\{|agent"\s*:\s*"lead"|source_message_count"|exit_code"|started_at")',
+    opening=_OPENING,
     fields=(
         *("session_id", "cwd", "enable_tools"),
-        *("sessionId", "agent", "origin"),
-        *("conversation_id", "source_message_count", "source_last_message_key"),
+        *("sessionId", "origin"),
+        *("source_message_count", "source_last_message_key"),
     ),
 )
 _STARTED_AT = re.compile(r"\d{13}")
@@ -35,7 +38,7 @@ def header(path: str, records: Sequence[Record]) -> Header:
     envelope = records[0]
     is_messages = "sessionId" in envelope
     session, _, subagent = str(envelope.get("sessionId") or envelope.get("session_id") or "").partition("__")
-    session = session or str(envelope.get("conversation_id") or Path(path).parent.name)
+    session = session or Path(path).parent.name
     first_message = records[-1].get("id") if is_messages else None
     started_at = _STARTED_AT.match(session)
     return Header(
@@ -58,4 +61,7 @@ FORMAT = Format(
     header=header,
     containers=(_DOCUMENT,),
     folders=folders,
+    proxy_hints=(
+        ProxyHint("cline", "Cline", "~/.cline/data/settings/providers.json", "providers.NAME.settings.baseUrl"),
+    ),
 )

@@ -52,7 +52,6 @@ class _Record(Struct, gc=False):
     sessionId: str | None = None
     origin: _Origin | None = None
     # The compaction.
-    conversation_id: str | None = None
     source_message_count: int | None = None
     source_last_message_key: str | None = None
 
@@ -83,7 +82,7 @@ class ClineReader(ThreadReader[_Session]):
         super().__init__(memo)
         self._projects: dict[str, str] = {}
         self._compactions: dict[str, _Compaction] = {}
-        """By session, and also by the path of their document."""
+        """By the path of their document, and by its name up to the first dot, which their messages share."""
 
     def read(self, data: bytes, source: Source) -> list[Request]:
         record = _decode(data)

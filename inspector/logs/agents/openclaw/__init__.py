@@ -7,7 +7,7 @@ from inspector.logs.agents.common import opening_time
 from inspector.logs.agents.openclaw.database import WINDOW, AgentDatabase
 from inspector.logs.agents.openclaw.files import SessionFiles, archived_entry
 from inspector.logs.agents.openclaw.reader import OpenClawReader, recall
-from inspector.logs.base import Format, Header, Record, path_setting
+from inspector.logs.base import Format, Header, ProxyHint, Record, path_setting
 
 _EARLIER_HOMES = (".clawdbot", ".moltbot")
 
@@ -48,4 +48,5 @@ FORMAT = Format(
     recall=recall,
     containers=(AgentDatabase(), SessionFiles()),
     folders=folders,
+    proxy_hints=(ProxyHint("openclaw", "OpenClaw", "~/.openclaw/openclaw.json", "models.providers.NAME.baseUrl"),),
 )

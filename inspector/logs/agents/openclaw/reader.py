@@ -1,5 +1,6 @@
 """Read OpenClaw's entries as pi's, and add its windows, resets and prunes."""
 
+import re
 from collections import defaultdict
 
 from msgspec import Struct
@@ -12,11 +13,13 @@ from inspector.logs.agents.openclaw import prunes
 from inspector.logs.agents.openclaw.database import WINDOW
 from inspector.logs.agents.openclaw.files import unarchived
 from inspector.logs.agents.pi import PiMessage, PiReader, PiRecord, Session
-from inspector.tracker.prompt import DigestMemo, Request, Source, Thread
+from inspector.tracker.prompt import AgentEvent, DigestMemo, Request, Source, Thread
 
 _AGENT = "OpenClaw"
 # Of replies that the gateway wrote itself, such as a copy of what it delivered to a channel.
 _NO_PROVIDER = "openclaw"
+# In a reply of the turn that passes on a subagent's result.
+_ANNOUNCEMENT = re.compile(rb'"runId": ?"announce:')
 
 
 class _Opening(Struct, gc=False):
@@ -55,7 +58,10 @@ class OpenClawReader(PiReader):
                 self._windows[source.path] = opening
             elif opening.type != "session" and opening.id:
                 self._begin(source.path, opening.id)
-        return super().read(line, source)
+        requests = super().read(line, source)
+        if requests and _ANNOUNCEMENT.search(line):
+            return [replace(each, events=(*each.events, AgentEvent("subagent_announced"))) for each in requests]
+        return requests
 
     def thread_of(self, header: PiRecord, stream_id: str, unnamed: Thread) -> Thread:
         return Thread(f"openclaw {header.id or stream_id}", _AGENT, header.cwd or "", unnamed.title)
@@ -94,6 +100,8 @@ class OpenClawReader(PiReader):
             thread = replace(thread, parent=self._threads.get(window.spawned_by, f"openclaw {window.spawned_by}"))
         elif copies:
             thread = replace(thread, forked_from=next(reversed(copies.values())).id)
+        if copies and not window.spawned_by:
+            session.events += (AgentEvent("session_copied"),)
         session.thread = copies[window.key] = thread
         self._threads[window.id] = thread.id
 

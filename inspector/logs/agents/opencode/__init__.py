@@ -10,7 +10,7 @@ from pathlib import Path
 from inspector.logs.agents.opencode.database import OpenCodeDatabase
 from inspector.logs.agents.opencode.v1_reader import V1Reader
 from inspector.logs.agents.opencode.v2_reader import V2Reader
-from inspector.logs.base import Format, Header, Record, path_setting
+from inspector.logs.base import Format, Header, ProxyHint, Record, path_setting
 
 _DATABASE = OpenCodeDatabase()
 
@@ -46,6 +46,9 @@ V1_FORMAT = Format(
     header=header,
     containers=(_DATABASE,),
     folders=databases,
+    proxy_hints=(
+        ProxyHint("opencode", "OpenCode", "~/.config/opencode/opencode.json", "provider.NAME.options.baseURL"),
+    ),
 )
 V2_FORMAT = Format(
     name="OpenCode 2",

@@ -1,3 +1,7 @@
+import pytest
+
+from inspector.logs import NotALog, streams_in
+from inspector.logs.containers import Refused
 from tests.agent_runs import Cline
 from tests.agent_runs.reading import edits_in, events_of, logs_in, texts_of, verdicts_in
 from tests.agent_runs.story import turn
@@ -63,3 +67,10 @@ def test_a_half_written_document_is_waited_for(agent, session):
     assert (log.outdated(), list(log.read())) == (False, [])
     turn(agent, session)
     assert (log.outdated(), len(list(log.read())), log.problems) == (False, 1, [])
+
+
+def test_another_programs_document_is_not_parsed(tmp_path):
+    (tmp_path / "other.json").write_text('{"version": 1, "started_at": 0, "origin": {}, "messages": [{"role": "us')
+    with pytest.raises(NotALog) as reason:
+        streams_in(str(tmp_path / "other.json"))
+    assert not isinstance(reason.value, Refused)

@@ -4,7 +4,7 @@ from inspector.logs import load_text
 from inspector.logs.containers.files import zstd
 from tests.agent_runs import OpenClaw
 from tests.agent_runs.agent import PROJECT, dumps
-from tests.agent_runs.reading import edits_in, logs_in, read, texts_of, usage_due, usage_of, verdicts_in
+from tests.agent_runs.reading import edits_in, events_of, logs_in, read, texts_of, usage_due, usage_of, verdicts_in
 from tests.agent_runs.story import turn
 
 AGENT = OpenClaw
@@ -26,6 +26,15 @@ def test_a_new_window_with_no_copies_starts_a_conversation(agent, session):
     agent.log_start(session)
     turn(agent, session)
     assert (edits_in(agent.folder)[-1], len(logs_in(agent.folder))) == ("first", 2)
+
+
+def test_a_rewind_and_an_announcement_are_events(agent, session):
+    turn(agent, session, "Undone.")
+    agent.undo(session)
+    turn(agent, session)
+    announcement = {"timestamp": agent.tick(), "__openclaw": {"runId": "announce:v1:helper"}}
+    agent.add(session, "message", message=session.records[-1]["message"] | announcement)
+    assert events_of(verdicts_in(agent.folder))[2:] == [[], ["session_copied"], ["subagent_announced"]]
 
 
 def test_a_trim_and_then_a_clearing_are_each_one_rewrite(agent, session):
