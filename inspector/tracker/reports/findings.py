@@ -74,33 +74,65 @@ def merged(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(sums.values(), key=weight, reverse=True)
 
 
-def findings_of(verdict: Verdict) -> list[Finding]:
-    """A break's finding and, where it lost more than its edit explains, one for the rest."""
-    loss = verdict.loss
-    if loss is None:
-        return []
-    occurrence, seconds, exact = _occurrence(verdict), verdict.lost_seconds, verdict.lost_exactly
+class _Tally(Struct):
+    """The breaks of one finding so far."""
 
-    def part(explanation: Explanation, cause: Cause, tokens: int) -> Finding:
+    explanation: Explanation
+    cause: Cause
+    worst: Verdict
+    worst_weight: tuple[float, int]
+    count: int = 0
+    lost_tokens: int = 0
+    lost_usd: float | None = None
+    lost_seconds: float | None = None
+    lost_exactly: bool = True
+
+
+class Breaks:
+    """Adds breaks up by finding. Only the worst of each is put into words."""
+
+    def __init__(self) -> None:
+        self._tallies: dict[str, _Tally] = {}
+
+    def add(self, verdict: Verdict) -> None:
+        """What a break lost beyond the loss that its edit explains goes to a finding of its own."""
+        if (loss := verdict.loss) is not None:
+            self._count(verdict, loss.explanation, loss.cause, verdict.lost_tokens - loss.unexplained_tokens)
+            if loss.unexplained_tokens:
+                self._count(verdict, NO_REASON, "unexplained", loss.unexplained_tokens)
+
+    def findings(self) -> list[Finding]:
+        return [
+            Finding(
+                id=tally.explanation.id,
+                title=tally.explanation.title,
+                cause=tally.cause,
+                fix=tally.explanation.fix,
+                count=tally.count,
+                lost_tokens=tally.lost_tokens,
+                lost_usd=tally.lost_usd,
+                lost_seconds=tally.lost_seconds,
+                lost_exactly=tally.lost_exactly,
+                worst=_occurrence(tally.worst),
+                ledger_kind=kind_of(tally.worst) if tally.cause == "edit" else None,
+            )
+            for tally in self._tallies.values()
+        ]
+
+    def _count(self, verdict: Verdict, explanation: Explanation, cause: Cause, tokens: int) -> None:
+        usd, seconds = verdict.lost_usd, verdict.lost_seconds
+        own_weight = usd or 0, verdict.lost_tokens
+        tally = self._tallies.get(explanation.id)
+        if tally is None:
+            tally = self._tallies[explanation.id] = _Tally(explanation, cause, verdict, own_weight)
+        elif own_weight > tally.worst_weight:
+            tally.explanation, tally.cause, tally.worst, tally.worst_weight = explanation, cause, verdict, own_weight
         share = tokens / verdict.lost_tokens if verdict.lost_tokens else 1
-        return Finding(
-            id=explanation.id,
-            title=explanation.title,
-            cause=cause,
-            fix=explanation.fix,
-            count=1,
-            lost_tokens=tokens,
-            lost_usd=occurrence.lost_usd and occurrence.lost_usd * share,
-            lost_seconds=seconds and seconds * share,
-            lost_exactly=exact,
-            worst=occurrence,
-            ledger_kind=kind_of(verdict) if cause == "edit" else None,
-        )
-
-    found = [part(loss.explanation, loss.cause, verdict.lost_tokens - loss.unexplained_tokens)]
-    if loss.unexplained_tokens:
-        found.append(part(NO_REASON, "unexplained", loss.unexplained_tokens))
-    return found
+        tally.count += 1
+        tally.lost_tokens += tokens
+        tally.lost_usd = _sum(tally.lost_usd, usd and usd * share)
+        tally.lost_seconds = _sum(tally.lost_seconds, seconds and seconds * share)
+        tally.lost_exactly = tally.lost_exactly and verdict.lost_exactly
 
 
 def _occurrence(verdict: Verdict) -> Occurrence:

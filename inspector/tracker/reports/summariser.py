@@ -1,15 +1,27 @@
 """Adds a log's verdicts up, conversation by conversation."""
 
-from copy import copy
+from collections import OrderedDict
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.tracker.prompt import Request
-from inspector.tracker.reports.findings import findings_of, merged
+from inspector.tracker.reports.findings import Breaks, merged
 from inspector.tracker.reports.summary import PERIOD_SECONDS, Latest, Period, Summary
 from inspector.tracker.reports.totals import Totals
 from inspector.tracker.simulation import Adviser, Ledger, by_kind, outlook
 from inspector.tracker.verdicts import Tracker, Verdict, agent_of
+
+# Writing down where a conversation stands, and its worst breaks, is slow, and each request outdates it. So it waits
+# until this many other conversations have had a request since, which bounds the verdicts that are held meanwhile.
+_CONVERSATIONS_HELD = 256
+
+
+class _Unwritten(Struct):
+    """What a conversation's summary does not say yet."""
+
+    latest: Verdict | None = None
+    breaks: Breaks | None = None
 
 
 class Summariser:
@@ -18,7 +30,7 @@ class Summariser:
     def __init__(self, tracker: Tracker, advise: bool = True) -> None:
         self._tracker = tracker
         self._summaries: dict[str, Summary] = {}
-        self._newest: Verdict | None = None
+        self._unwritten: OrderedDict[str, _Unwritten] = OrderedDict()
         self._ledger = Ledger()
         self._adviser = Adviser(tracker) if advise else None
 
@@ -30,33 +42,29 @@ class Summariser:
         summary.title = (request.thread and request.thread.title) or summary.title or served.tip.prompt
         if request.time is not None and request.time > (summary.last_time or 0):
             summary.last_time = request.time
-        if request.answered:
-            self._advance_to(verdict)
-            self._ledger.add(verdict)
-            if self._adviser is not None:
-                self._adviser.add(verdict)
-            if verdict.loss is not None:
-                charged = self._summaries.get(verdict.loss.charged_to or "", summary)
-                _period_totals(charged, request).count_loss(verdict)
-                charged.findings = merged([*charged.findings, *findings_of(verdict)])
-        else:
-            self._advance_to(None)
-            summary.latest = replace(summary.latest, pending=request.pending)
         if not request.pending:
             _period_totals(summary, request).count(verdict)
+        if request.answered:
+            self._add_answered(verdict, summary)
+        else:
+            self._write(summary.conversation)
+            summary.latest = replace(summary.latest, pending=request.pending)
 
     def summary(self, conversation: str, advise: bool = False) -> Summary:
         """A copy that later verdicts leave alone. Advice costs replays, so it is only there on request."""
-        self._advance_to(None)
+        self._write(conversation)
         summary = self._summaries[conversation]
         edits = by_kind(entry for _, entry in self._ledger.entries(conversation))
         paid_back = {entry.kind for entry in edits if entry.paid_back}
+        periods = [Period(period.start, period.model, replace(period.totals)) for period in summary.periods]
         return replace(
             summary,
             parent=self._tracker.parent_of(conversation) or summary.parent,
-            totals=Totals.sum(period.totals for period in summary.periods),
-            periods=[Period(period.start, period.model, copy(period.totals)) for period in summary.periods],
-            findings=[replace(each, paid_back=each.ledger_kind in paid_back) for each in summary.findings],
+            totals=periods[0].totals if len(periods) == 1 else Totals.sum(period.totals for period in periods),
+            periods=periods,
+            findings=[
+                replace(each, paid_back=True) if each.ledger_kind in paid_back else each for each in summary.findings
+            ],
             edits=edits,
             advice=self._adviser.advice(conversation) if advise and self._adviser else [],
         )
@@ -75,11 +83,34 @@ class Summariser:
         )
         return summary
 
-    def _advance_to(self, verdict: Verdict | None) -> None:
-        """Work out where a conversation stands only once its run of requests ends, as each would outdate the last."""
-        newest, self._newest = self._newest, verdict
-        if newest is not None and (verdict is None or verdict.conversation != newest.conversation):
-            self._summaries[newest.conversation].latest = _latest(newest)
+    def _add_answered(self, verdict: Verdict, summary: Summary) -> None:
+        self._unwritten_of(summary).latest = verdict
+        self._ledger.add(verdict)
+        if self._adviser is not None:
+            self._adviser.add(verdict)
+        if verdict.loss is not None:
+            charged = self._summaries.get(verdict.loss.charged_to or "", summary)
+            _period_totals(charged, verdict.request).count_loss(verdict)
+            unwritten = self._unwritten_of(charged)
+            unwritten.breaks = unwritten.breaks or Breaks()
+            unwritten.breaks.add(verdict)
+
+    def _unwritten_of(self, summary: Summary) -> _Unwritten:
+        held, conversation = self._unwritten, summary.conversation
+        if conversation in held:
+            held.move_to_end(conversation)
+        else:
+            held[conversation] = _Unwritten()
+            if len(held) > _CONVERSATIONS_HELD:
+                self._write(next(iter(held)))
+        return held[conversation]
+
+    def _write(self, conversation: str) -> None:
+        unwritten, summary = self._unwritten.pop(conversation, None), self._summaries[conversation]
+        if unwritten is not None and unwritten.latest is not None:
+            summary.latest = _latest(unwritten.latest)
+        if unwritten is not None and unwritten.breaks is not None:
+            summary.findings = merged([*summary.findings, *unwritten.breaks.findings()])
 
 
 def _latest(verdict: Verdict) -> Latest:

@@ -104,7 +104,7 @@ class Adviser:
         if len(script.steps) == 1:
             prices = token_prices(verdict.served)
             self._token_prices[conversation] = prices.unit, prices.missed
-        if not script.agent and (verdict.edits or verdict.loss is not None):
+        if not script.agent and verdict.change is not None:
             changes = self._head_changes.get(conversation) or HeadChanges()
             changes.add(verdict, script)
             self._head_changes[conversation] = changes
@@ -120,6 +120,7 @@ class Adviser:
             logged = self._scripts.cost(script)
             saved = logged.usd - cost.usd if unit == "usd" else (logged.computed - cost.computed) * token_price
             found.append(replace(advice, saved=saved, forgotten=logged.prompt - cost.prompt))
+        self._scripts.forget_costs()
         return found
 
     def _policies(self, script: Script, unit: Unit) -> Iterator[tuple[Advice, Cost]]:

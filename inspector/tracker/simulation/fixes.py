@@ -1,22 +1,21 @@
 """Changes to how the user's own code builds its requests, made to a script so that a replay can measure them."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from copy import copy
-from functools import cache
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
 from inspector.tracker.edits import unchanged_bytes
 from inspector.tracker.prompt import Head
-from inspector.tracker.simulation.replay import HeadPart, Script, Sending, StandInHead, Step
+from inspector.tracker.simulation.replay import Script, Sending, Step
 from inspector.tracker.verdicts import Verdict
 
 FixId = Literal["changes_last", "stable_tools_first", "mark_history"]
 
 # Moved text takes some words around it along, so that it still makes sense.
 _CONTEXT_BYTES = 60
+_SHORT_CHANGES = ("clock", "date", "id", "counter")
 _NAMES_SHOWN = 3
 
 
@@ -36,8 +35,8 @@ class HeadChanges:
 
     def __init__(self) -> None:
         self._steps: set[int] = set()
-        self._changing_bytes: dict[str, int] = {}
-        self._tools: Counter[str] = Counter()
+        self._changing_bytes: dict[str | int, int] = {}
+        self._tools: dict[str, int] = {}
         self._head: Head | None = None
         self._unshared = 0
 
@@ -45,20 +44,24 @@ class HeadChanges:
         """Take the verdict that the script took last."""
         if verdict.cause == "unshared" and verdict.change is not None and len(script.steps) == 1:
             self._unshared = verdict.lost_tokens
-        edits = [edit for edit in verdict.edits if edit.kind in ("tools", "system")]
-        if not edits or any(len(edit.changed_in_place()) != len(edit.added) or not edit.added for edit in edits):
+        change = verdict.change
+        if change is None or change.nature in ("key order", "whitespace"):
+            # For these, the cure is to send the same bytes, not to move them.
             return
-        if verdict.change is None or verdict.change.nature in ("key order", "whitespace"):
-            # The cure is to send the same bytes, not to move them.
+        edits = [edit for edit in verdict.edits if edit.kind in ("tools", "system")]
+        pairs = [pair for edit in edits for pair in edit.changed_in_place()]
+        if not pairs or 2 * len(pairs) != sum(len(edit.added) + len(edit.removed) for edit in edits):
             return
         self._steps.add(len(script.steps) - 1)
-        for old, new in (pair for edit in edits for pair in edit.changed_in_place()):
+        for old, new in pairs:
             segment = new.segment
-            if (name := f"{segment.part} {segment.name or new.position}") not in self._changing_bytes:
-                same = unchanged_bytes(old.segment, segment, script.memo)
-                self._changing_bytes[name] = min(segment.size - same.start - same.end + _CONTEXT_BYTES, segment.size)
+            place = segment.name or new.position
+            if place not in self._changing_bytes:
+                is_short = change.nature in _SHORT_CHANGES and len(pairs) == 1
+                changing = 0 if is_short else segment.size - sum(unchanged_bytes(old.segment, segment, script.memo))
+                self._changing_bytes[place] = min(changing + _CONTEXT_BYTES, segment.size)
             if segment.part == "tools":
-                self._tools[segment.name] += 1
+                self._tools[segment.name] = self._tools.get(segment.name, 0) + 1
                 self._head = verdict.request.head
 
     def fixes(self, script: Script) -> Iterator[Fix]:
@@ -67,7 +70,7 @@ class HeadChanges:
             yield Fix("changes_last", self._held_still(script), round(moved * script.sizes.tokens_per_byte))
         if self._head is not None:
             stable = sum(tool.size for tool in self._head.segments("tools") if tool.name not in self._tools)
-            names = [name for name, _ in self._tools.most_common()]
+            names = sorted(self._tools, key=lambda name: -self._tools[name])
             shown = ", ".join(names[:_NAMES_SHOWN])
             if len(names) > _NAMES_SHOWN:
                 shown += " and others"
@@ -88,31 +91,26 @@ class HeadChanges:
 
 def marked_history(script: Script) -> Iterator[Fix]:
     """A marker on the last block, where the cache takes markers and the history has none."""
+    marked = {each: _marked(each) for each in script.sendings if each.route.rules.promised and not each.markers}
+    if marked and len(script.steps) > 1:
+        steps = [replace(step, sending=marked.get(step.sending, step.sending)) for step in script.steps]
+        yield Fix("mark_history", _with_steps(script, steps))
 
-    @cache
-    def marked(sending: Sending) -> Sending:
-        if sending.markers or not sending.route.rules.promised:
-            return sending
-        lifetime = sending.route.lifetime
-        return replace(sending, markers=((0, lifetime),), lifetime=lifetime, caches_to_the_end=True)
 
-    if len(script.steps) > 1 and any(marked(sending) is not sending for sending in script.sendings):
-        yield Fix("mark_history", _changed(script, lambda step: replace(step, sending=marked(step.sending))))
+def _marked(sending: Sending) -> Sending:
+    lifetime = sending.route.lifetime
+    lifetimes = sending.lifetimes | {lifetime}
+    return replace(sending, markers=((0, lifetime),), lifetime=lifetime, lifetimes=lifetimes, caches_to_the_end=True)
 
 
 def _stable_tools_first(script: Script, stable_tokens: int) -> Script:
-    lifetime = max(part.marker for part in script.steps[0].head)
+    """Whatever else changes, each request then finds the stable tools in the cache."""
 
-    @cache
-    def reordered(head: StandInHead) -> StandInHead:
-        stable = HeadPart("tools", b"stable tools", stable_tokens, lifetime)
-        return (stable, *(part for part in head if part.end > stable_tokens)) if head[-1].end > stable_tokens else head
+    def with_warm_tools(step: Step) -> Step:
+        is_cached = stable_tokens >= step.sending.route.rules.minimum and step.pause <= step.sending.lifetime
+        return replace(step, warm=max(step.warm, stable_tokens)) if is_cached and step is not script.steps[0] else step
 
-    return _changed(script, lambda step: replace(step, head=reordered(step.head)))
-
-
-def _changed(script: Script, change: Callable[[Step], Step]) -> Script:
-    return _with_steps(script, list(map(change, script.steps)))
+    return _with_steps(script, list(map(with_warm_tools, script.steps)))
 
 
 def _with_steps(script: Script, steps: list[Step]) -> Script:

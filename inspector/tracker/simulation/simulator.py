@@ -18,6 +18,7 @@ from inspector.tracker.simulation.replay import (
     Policy,
     Replay,
     Script,
+    Sendings,
     acting_part,
     why_unjudged,
 )
@@ -43,12 +44,13 @@ class Scripts:
         self.by_conversation: dict[str, Script] = {}
         self._costs: dict[Script, dict[Policy, Cost]] = {}
         self._summaries: list[int] = []
+        self._sendings = Sendings()
 
     def add(self, verdict: Verdict) -> Script:
         """Take an answered request."""
         script = self.by_conversation.get(verdict.conversation)
         if script is None:
-            script = self.by_conversation[verdict.conversation] = Script(self._log.memo, verdict)
+            script = self.by_conversation[verdict.conversation] = Script(verdict, self._log.memo, self._sendings)
         script.add(verdict)
         if verdict.edit == "compaction":
             self._summaries.append(script.sizes.prompt - script.sizes.head_tokens)
@@ -56,8 +58,8 @@ class Scripts:
             self._costs.pop(script, None)
         return script
 
-    def forget(self, conversation: str) -> None:
-        self._costs.pop(self.by_conversation.pop(conversation), None)
+    def forget_costs(self) -> None:
+        self._costs.clear()
 
     @property
     def usual_summary(self) -> int:

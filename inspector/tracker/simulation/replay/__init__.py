@@ -18,9 +18,9 @@ from inspector.tracker.simulation.replay.policy import (
 )
 from inspector.tracker.simulation.replay.run import Point, Replay, Sent
 from inspector.tracker.simulation.replay.scope import acting_part, why_unjudged
-from inspector.tracker.simulation.replay.script import Script, Sending, Step
+from inspector.tracker.simulation.replay.script import Script
 from inspector.tracker.simulation.replay.sizes import PromptSizes
-from inspector.tracker.simulation.replay.stand_ins import HeadPart, StandInHead
+from inspector.tracker.simulation.replay.steps import Sending, Sendings, Step
 
 __all__ = [
     "AS_LOGGED",
@@ -29,7 +29,6 @@ __all__ = [
     "TERMS",
     "Block",
     "Cost",
-    "HeadPart",
     "HistoryEdit",
     "InvalidPolicy",
     "Point",
@@ -38,8 +37,8 @@ __all__ = [
     "Replay",
     "Script",
     "Sending",
+    "Sendings",
     "Sent",
-    "StandInHead",
     "Step",
     "acting_part",
     "duration_text",

@@ -6,8 +6,8 @@ from math import inf
 from inspector.tracker.prompt import valid_prefix
 from inspector.tracker.simulation.replay.blocks import NOT_IN_LOG, Block, tokens_of
 from inspector.tracker.simulation.replay.policy import Policy
-from inspector.tracker.simulation.replay.script import Step
 from inspector.tracker.simulation.replay.sizes import OwnEdit
+from inspector.tracker.simulation.replay.steps import Step
 
 STUB_TOKENS = 10
 _STUB = "[pruned]"

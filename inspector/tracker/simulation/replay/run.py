@@ -9,8 +9,9 @@ from inspector.tracker.simulation.replay.blocks import Block, summary_block
 from inspector.tracker.simulation.replay.cost import Cost
 from inspector.tracker.simulation.replay.history import EditedHistory
 from inspector.tracker.simulation.replay.policy import DEFAULT_SUMMARY, Policy
-from inspector.tracker.simulation.replay.script import KEEPALIVE_LEAD, Script, Step
+from inspector.tracker.simulation.replay.script import Script
 from inspector.tracker.simulation.replay.sender import Sender
+from inspector.tracker.simulation.replay.steps import KEEPALIVE_LEAD, Step
 
 
 class Sent(NamedTuple):
@@ -37,10 +38,13 @@ class Point(NamedTuple):
 
 
 class Replay:
-    """One conversation under one policy. Its first request goes out as it was logged, as it may continue another."""
+    """One conversation under one policy. Its first request is only capped, as it may continue another conversation."""
 
     def __init__(self, script: Script, policy: Policy, rules: RuleBook, observer: Observer | None = None) -> None:
-        self._script, self._policy, self._observer = script, policy, observer
+        self._script = script
+        self._policy = policy
+        self._observer = observer
+        self._forgets = policy.forgets
         self._history = EditedHistory(policy)
         self._sender = Sender(script, self._history, rules, policy.lifetime)
         self._prompts: list[int] = []
@@ -64,9 +68,7 @@ class Replay:
         waits = self._policy.cold and self._policy.function is None
         last = self._script.steps[0]
         for step in self._script.steps:
-            if step.head is not last.head or not (step.is_routine or self._can_hold(step, last)):
-                self._send(step, last)
-            else:
+            if (step.is_routine and step.head is last.head) or self._can_hold(step, last):
                 # Nearly every request comes here.
                 head = step.head[-1].end
                 is_due = history.append(step, head) and not waits and bool(prompts)
@@ -78,33 +80,51 @@ class Replay:
                     prompts.append(prompt)
                     if self._observer is not None:
                         self._observer(Sent(step, history.blocks, prompt))
+            else:
+                self._send(step, last)
             last = step
         if self._script.is_main:
             self._keep_alive(last, inf)
         self._sender.settle()
-        cost = self.cost
-        cost.prompt, cost.peak_prompt, cost.edits = sum(prompts), max(prompts), len(self._edited)
+        self.cost.prompt = sum(prompts)
+        self.cost.peak_prompt = max(prompts)
+        self.cost.edits = len(self._edited)
 
     def _can_hold(self, step: Step, last: Step) -> bool:
-        """Whether a request's read is known without the model, though it is first, follows a pause, or shrank."""
-        policy, sender = self._policy, self._sender
-        lifetime = sender.lifetime_of(last.sending)
-        if not step.appends or (policy.keepalive and step.pause >= lifetime - KEEPALIVE_LEAD):
+        """Whether the read of a request that is not routine is known without the model. If so, prepare for it."""
+        policy, edit = self._policy, step.own_edit
+        lifetime = self._sender.lifetime_of(last.sending)
+        if policy.keepalive and step.pause >= lifetime - KEEPALIVE_LEAD:
             return False
-        is_cold = step.pause > lifetime
-        # With markers of two lifetimes, the head can outlive the history, and is written at another price.
-        if (is_cold or not self._prompts) and (policy.cold or len(step.sending.lifetimes) > 1):
+        is_cold, is_changed = step.pause > lifetime, edit is not None or step.head is not last.head
+        if self._prompts and not is_cold and not is_changed:
+            return step.appends
+        if not self._reads_as_logged(step, is_cold, is_changed):
             return False
-        if step.own_edit is not None:
-            if self._observer is not None or policy.prune is not None or policy.window or policy.function:
-                return False
-            self._history.apply_own(step.own_edit)
-            self._take_change()
+        if edit is not None:
+            self._history.apply_own(edit)
+            if self._take_change() and edit.splices:
+                self._edited.add(len(self._prompts))
         if is_cold:
             self._expired.add(len(self._prompts))
-        if is_cold or step.own_edit is not None or not self._prompts:
-            sender.start_run(self._warm(step, self._history.tokens + step.growth, is_cold))
+        self._sender.start_run(self._warm(step, self._history.tokens + step.growth, is_cold))
         return True
+
+    def _reads_as_logged(self, step: Step, is_cold: bool, is_changed: bool) -> bool:
+        """Whether a first, cold or changed request can read nothing but what the logged one found warm."""
+        policy, sending, edit = self._policy, step.sending, step.own_edit
+        # With markers of two lifetimes, the head can outlive the history, and is written at another price.
+        if not sending.caches_to_the_end or len(sending.lifetimes) > 1 or step.warmed_at is not None:
+            return False
+        if (is_cold and policy.cold) or (is_changed and step.pause >= sending.quiet_pause):
+            return False
+        if edit is None:
+            return True
+        if self._observer is not None or edit.rewinds:
+            return False
+        if edit.splices:
+            return not self._forgets
+        return policy.prune is None and policy.window is None and policy.function is None
 
     def _send(self, step: Step, last: Step) -> None:
         self._sender.catch_up()
@@ -122,36 +142,35 @@ class Replay:
         if is_cold:
             self._expired.add(index)
         is_edited = self._take_change()
-        if is_edited and step.own_edit is not None and step.own_edit.splices:
+        only_shrank = step.own_edit is not None and not step.own_edit.splices
+        forgets = bool(index) and self._forgets and self._forget(step, is_cold, is_edited)
+        if forgets or (is_edited and not only_shrank):
             self._edited.add(index)
-        forgets = bool(index) and self._policy.forgets and self._forget(step, is_cold, is_edited)
-        if forgets:
-            is_edited = True
-            self._edited.add(index)
+
         prompt = history.tokens + step.head[-1].end
-        most = prompt
-        if step.own_edit is not None and not step.own_edit.splices:
-            # The log does not show where the prompt shrank, so only its read tells what that lost.
-            most = self._warm(step, history.tokens, is_cold)
-        sender.send(step, prompt, self._warm(step, history.tokens, is_cold, forgets), most, is_edited)
+        least = self._warm(step, history.tokens, is_cold, forgets)
+        # The log does not show where a prompt shrank, so only its read tells what that lost.
+        most = self._warm(step, history.tokens, is_cold) if only_shrank else prompt
+        sender.send(step, prompt, least, most, is_edited or forgets)
         self._prompts.append(prompt)
         if self._observer is not None:
-            self._observer(Sent(step, history.blocks, prompt, is_edited, warmed_at))
+            self._observer(Sent(step, history.blocks, prompt, is_edited or forgets, warmed_at))
 
     def _warm(self, step: Step, history_tokens: int, is_cold: bool, is_forgetting: bool = False) -> int:
         """How much of what the logged request found warm is warm for this one too."""
-        head, warm = step.head[-1].end, step.warm
-        if is_cold and step.pause <= step.sending.lifetime:
+        head, edit = step.head[-1].end, step.own_edit
+        if is_cold and (step.warm > head or step.pause <= step.sending.lifetime):
             # It was the logged lifetime that kept it warm.
             return 0
-        if warm <= head:
-            return warm
+        if step.warm <= head:
+            return step.warm
         left_out = step.prompt - head - history_tokens
-        is_visible = step.own_edit is not None and step.own_edit.splices and step.sending.template.markers_logged
-        if is_cold or (is_visible and (left_out or self._policy.lifetime)):
+        is_visible = edit is not None and edit.splices and step.sending.template.markers_logged
+        if is_visible and (left_out or (self._policy.lifetime and edit is not None and edit.rewinds)):
+            # The entries are no longer those of the log, and the model knows which this edit can reach.
             return 0
         # What the policy has left out came before the point at which the logged read ended.
-        return head if is_forgetting else max(warm - left_out, head)
+        return head if is_forgetting else max(step.warm - left_out, head)
 
     def _forget(self, step: Step, is_cold: bool, is_edited: bool) -> bool:
         """Make the policy's edits. Returns whether there were any."""
@@ -160,7 +179,8 @@ class Replay:
         changed = self._take_change()
         if not self._compaction_is_due(head, is_cold):
             return changed
-        summary, warm = self._policy.summary or DEFAULT_SUMMARY, self._warm(step, history.tokens, is_cold, changed)
+        summary = self._policy.summary or DEFAULT_SUMMARY
+        warm = self._warm(step, history.tokens, is_cold, changed)
         self._sender.summarise(step, history.tokens + head, summary, warm, is_edited or changed)
         history.replace([summary_block(self._script.memo, summary, len(self._prompts) + 1)])
         return self._take_change()

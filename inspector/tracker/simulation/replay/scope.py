@@ -18,7 +18,7 @@ def acting_part(policy: Policy, script: Script) -> Policy:
         return replace(policy, lifetime=lifetime, keepalive=keepalive)
     cap = policy.cap if policy.cap is not None and policy.cap < script.results.largest else None
     prune = window = compact = None
-    if len(script.steps) > 1 and (script.longest_pause or not policy.cold):
+    if len(script.steps) > 1 and (script.has_pauses or not policy.cold):
         if policy.prune is not None and _can_prune(policy.prune, policy.batch or 0, script):
             prune = policy.prune
         if policy.window is not None and policy.window < script.peak_prompt:

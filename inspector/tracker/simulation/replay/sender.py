@@ -10,8 +10,9 @@ from inspector.tracker.cache import CacheModel, CacheResult, RuleBook, appended
 from inspector.tracker.prompt import DigestMemo, Usage
 from inspector.tracker.simulation.replay.cost import Cost
 from inspector.tracker.simulation.replay.history import EditedHistory
-from inspector.tracker.simulation.replay.script import Script, Sending, Step
+from inspector.tracker.simulation.replay.script import Script
 from inspector.tracker.simulation.replay.stand_ins import StandInChain
+from inspector.tracker.simulation.replay.steps import Sending, Step
 
 # One position of a marker's lookback can be a run of calls, or a whole turn. Blocks further back than this many a
 # position are merged, which could only let a marker reach too far after turns wider still.

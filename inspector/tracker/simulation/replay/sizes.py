@@ -5,12 +5,13 @@ prompt's growth to what answered it. The sizes always add up to the prompt.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 from msgspec import Struct
 
 from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.prompt import DigestMemo, Head, Node
-from inspector.tracker.simulation.replay.blocks import Block
+from inspector.tracker.simulation.replay.blocks import Block, tokens_of
 from inspector.tracker.verdicts import Verdict
 
 # Text is never this many times denser, or thinner, in tokens than its bytes suggest. A count beyond it is of
@@ -40,9 +41,11 @@ class OwnEdit(Struct, frozen=True, gc=False):
     splices: list[Splice]
     shrunk: dict[int, int]
     """New sizes by serial number, where the prompt shrank and the log shows no edit."""
-    compacts: bool
     first_changed: int
     """The serial number of the earliest block that moved or changed."""
+    compacts: bool = False
+    rewinds: bool = False
+    """Nothing of the old history is left after it, so an earlier entry may be within reach."""
 
 
 class PromptSizes:
@@ -59,6 +62,7 @@ class PromptSizes:
         self._head_shape: tuple[int, bool] | None = None
         self._output = 0
         self._serial = 0
+        self._thinking_from = 0
 
     def add(self, verdict: Verdict) -> tuple[list[Block], OwnEdit | None]:
         """The blocks that a request appended, and how it edited those before them."""
@@ -70,13 +74,13 @@ class PromptSizes:
         if self._head_shape != (head.tip.offset, head.logged):
             room -= self._resize_head(served, prompt)
         own_edit = None
-        if verdict.edits or served.tip.depth < start:
-            added, own_edit = self._edited(verdict, prompt)
+        if (verdict.edits and verdict.edits[-1].at.part == "messages") or served.tip.depth < start:
+            added, own_edit = self._edited(verdict, room)
         else:
             nodes = served.tip.after(start)
             sizes, deficit = self._sizes(nodes, room, served.route.rules.bytes_per_token)
             if deficit and (shrunk := self._shrink(deficit)):
-                own_edit = OwnEdit([], shrunk, False, next(reversed(shrunk)))
+                own_edit = OwnEdit([], shrunk, min(shrunk))
             added = self._made(nodes, sizes)
             blocks += added
         self._output = (usage and usage.output) or 0
@@ -149,31 +153,33 @@ class PromptSizes:
         return sizes, sum(sizes) - room
 
     def _shrink(self, deficit: int) -> dict[int, int]:
-        """Take tokens from earlier thinking, then from any block, the newest first. The earliest is returned last."""
-        if deficit < 0:
-            # The prompt grew with no new segment, so the growth lies where the log does not show it.
-            self.head_tokens -= deficit
-            return {}
-        blocks, changed = self.blocks, set()
-        for only_thinking in (True, False):
-            for index in reversed(range(len(blocks))):
-                if deficit <= 0:
-                    break
-                block = blocks[index]
-                if block.tokens and (block.segment.kind == "thinking" or not only_thinking):
-                    blocks[index] = block.resized(max(block.tokens - deficit, 0))
-                    deficit -= block.tokens
-                    changed.add(index)
-        self.head_tokens -= max(deficit, 0)
-        return {blocks[index].serial: blocks[index].tokens for index in sorted(changed, reverse=True)}
+        """Take tokens from earlier thinking, then from any block, the newest first. Returns the new sizes."""
+        blocks, shrunk = self.blocks, {}
+        thinking = (
+            i for i in reversed(range(self._thinking_from, len(blocks))) if blocks[i].segment.kind == "thinking"
+        )
+        # Reasoning that is dropped at a new turn is that of the turn before, so no block is searched twice.
+        self._thinking_from = len(blocks)
+        for index in chain(thinking, reversed(range(len(blocks)))):
+            block = blocks[index]
+            if deficit <= 0:
+                break
+            if taken := min(block.tokens, deficit):
+                blocks[index] = block.resized(block.tokens - taken)
+                shrunk[block.serial] = block.tokens - taken
+                deficit -= taken
+        # A prompt that grew with no new segment has a deficit below zero, which lies where the log does not show it.
+        self.head_tokens -= deficit
+        return shrunk
 
-    def _edited(self, verdict: Verdict, prompt: int) -> tuple[list[Block], OwnEdit | None]:
+    def _edited(self, verdict: Verdict, room: int) -> tuple[list[Block], OwnEdit | None]:
         served, old = verdict.served, self.blocks
+        self._thinking_from = 0
         runs = _runs(verdict, len(old))
         count = len(old) + sum(len(nodes) - (end - start) for start, end, nodes in runs)
         appended = served.tip.after(served.request.head.tip.depth + count)
         gone = [block for start, end, _ in runs for block in old[start:end]]
-        room = prompt - self.head_tokens - sum(block.tokens for block in old) + sum(block.tokens for block in gone)
+        room += sum(map(tokens_of, gone))
 
         # A segment that only moved keeps its size. The others share what is left.
         known = {block.segment.digest: block.tokens for block in gone}
@@ -199,9 +205,11 @@ class PromptSizes:
         if not splices and not shrunk:
             return made, None
         if first_changed is None:
-            first_changed = next(reversed(shrunk), self._serial)
+            first_changed = min(shrunk, default=self._serial)
         made = self.blocks[len(self.blocks) - len(made) :]
-        return made, OwnEdit(splices, shrunk, verdict.edit == "compaction", first_changed)
+        compacts = verdict.edit == "compaction"
+        rewinds = bool(splices) and splices[0].following is None and not compacts
+        return made, OwnEdit(splices, shrunk, first_changed, compacts, rewinds)
 
 
 def _runs(verdict: Verdict, known: int) -> list[tuple[int, int, Sequence[Node]]]:
