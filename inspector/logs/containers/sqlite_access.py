@@ -17,13 +17,16 @@ import sqlite3
 import struct
 import sys
 import time
-from collections.abc import Callable, Hashable
-from contextlib import closing
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from inspector.logs.containers.files import FileState
+
+if sys.platform != "win32":
+    import fcntl
 
 Result = TypeVar("Result")
 
@@ -41,6 +44,14 @@ _INDEX_HEADER_BYTES = 48
 _WAL_HEADER = struct.Struct(">4I8s2I")
 _FRAME_HEADER = struct.Struct(">2I8s2I")
 _LARGEST_PAGE = 65536
+_SHARED_LOCK_START = 2**30 + 2
+_SHARED_LOCK_BYTES = 510
+
+
+class _States(NamedTuple):
+    database: FileState
+    wal: FileState | None
+    shm: FileState | None
 
 
 class Transaction:
@@ -71,9 +82,13 @@ def read_database(path: str, read: Callable[[Transaction], Result]) -> Result:
     reason = "it keeps changing while it is read"
     for _ in range(_ATTEMPTS):
         before = _states(path)
-        mode = _mode(path, before)
         try:
-            result = _read_once(path, mode, read)
+            with _log_kept(path) if before.wal else nullcontext():
+                before = _states(path) if before.wal else before
+                mode = _mode(path, before)
+                result = _read_once(path, mode, read)
+        except BlockingIOError:
+            reason = "database is locked"
         except (sqlite3.Error, UnicodeDecodeError) as error:
             reason = str(error)
             is_passing = getattr(error, "sqlite_errorname", "").startswith(_PASSING_ERRORS)
@@ -108,16 +123,24 @@ def _state(path: str) -> FileState | None:
         return None
 
 
-def _states(path: str) -> list[FileState | None]:
-    return [FileState.of(path), _state(f"{path}-wal"), _state(f"{path}-shm")]
+def _states(path: str) -> _States:
+    return _States(FileState.of(path), _state(f"{path}-wal"), _state(f"{path}-shm"))
 
 
-def _mode(path: str, states: list[FileState | None]) -> str:
-    _, wal, shm = states
-    if wal and shm:
+@contextmanager
+def _log_kept(path: str) -> Iterator[None]:
+    """Take a reader's lock ahead of SQLite, which would create the log anew if a closing agent had just deleted it."""
+    with Path(path).open("rb") as file:
+        if sys.platform != "win32":
+            fcntl.lockf(file, fcntl.LOCK_SH | fcntl.LOCK_NB, _SHARED_LOCK_BYTES, _SHARED_LOCK_START)
+        yield
+
+
+def _mode(path: str, states: _States) -> str:
+    if states.wal and states.shm:
         return _LOCKED
     # Without locks, SQLite would delete a log that holds no commit.
-    return _UNLOCKED if wal and _holds_a_commit(f"{path}-wal") else _IMMUTABLE
+    return _UNLOCKED if states.wal and _holds_a_commit(f"{path}-wal") else _IMMUTABLE
 
 
 def _read_once(path: str, mode: str, read: Callable[[Transaction], Result]) -> Result:

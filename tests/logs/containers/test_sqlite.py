@@ -132,6 +132,21 @@ def test_an_agent_can_clear_its_files_away_while_a_read_is_paused(tmp_path, star
     assert (len(list(records)), list(contents(tmp_path))) == (6, ["opencode.db"])
 
 
+@pytest.mark.parametrize("moment", ["_log_kept", "_read_once"])
+def test_an_agent_that_closes_just_before_a_read_is_left_no_new_file(tmp_path, monkeypatch, start_writer, moment):
+    writer, step = start_writer(3), getattr(sqlite_access, moment)
+    own_files = {path.name: path.stat().st_size for path in files_in(tmp_path)}
+
+    def after_closing(*arguments):
+        closed(writer, tmp_path)
+        return step(*arguments)
+
+    monkeypatch.setattr(sqlite_access, moment, after_closing)
+    assert len(verdicts_in(tmp_path)) == 3
+    left = {path.name: path.stat().st_size for path in files_in(tmp_path)}
+    assert left == own_files or list(left) == ["opencode.db"]
+
+
 def test_a_read_without_locks_is_done_again_if_the_file_changed_under_it(tmp_path):
     with OpenCode(tmp_path) as agent:
         one_turn(agent)
