@@ -17,10 +17,10 @@ _OPENING_BATCHES = 10
 # Totals that change more often than this cannot be read anyway.
 _LIST_SECONDS = 0.15
 # Listing has this share of the time, with a generous allowance for the screen's redrawing. One agent's calls then show
-# at once, and those of many busy ones about twice a second.
+# at once, and those of many busy ones every 0.6 s.
 _LIST_SHARE = 0.05
-_LIST_CREDIT = 0.4
-_REDRAW_SECONDS = 0.02
+_LIST_CREDIT = 0.6
+_REDRAW_SECONDS = 0.03
 _PROGRESS_SECONDS = 0.1
 # Two logs of one call are written within moments of each other, so only the latest few breaks are compared.
 _BREAKS_REMEMBERED = 100

@@ -19,7 +19,7 @@ PAUSE_SECONDS = 0.5
 _LAST_LOOK_SECONDS = 61
 # With these shares, a dozen long sessions together spend under 3% of a core on each of the two.
 _REREADING_SHARE = 0.002
-_ADVICE_SHARE = 0.001
+_ADVICE_SHARE = 0.0005
 # In seconds of work. Logs of a few MB never wait.
 _REREADING_CREDIT = 1.0
 _ADVICE_CREDIT = 0.02
