@@ -28,20 +28,19 @@ def read_all(
     Given `workers`, it reads nothing in this process, and closing them cuts it short.
     """
     results = _read(jobs, index, on_progress, workers)
-    calls = {job.name: result.calls for job, result in zip(jobs, results, strict=True) if result.calls is not None}
-    repeats = RepeatFinder().find(calls)
-    again = {}
-    for position, job in enumerate(jobs):
-        if results[position].is_covered_by(repeats.get(job.name, frozenset())):
-            results[position] = results[position].problems_only()
-        elif job.name in repeats:
-            again[position] = job._replace(repeats=repeats[job.name])
-    for position, result in zip(again, _read(list(again.values()), index, lambda size: None, workers), strict=True):
-        results[position] = result
-    return results
+    overlaps = RepeatFinder().find({name: result.calls for name, result in results.items() if result.calls})
+    again = []
+    for job in jobs:
+        repeats = overlaps.repeats_of(job.name)
+        if results[job.name].is_covered_by(repeats):
+            results[job.name] = results[job.name].problems_only()
+        elif repeats:
+            again.append(job._replace(repeats=repeats))
+    results |= _read(again, index, lambda size: None, workers)
+    return [results[job.name].in_project(overlaps.project_of(job.name)) for job in jobs]
 
 
-def _read(jobs: Sequence[Job], index: Index, on_progress: OnProgress, workers: Workers | None) -> list[LogResult]:
+def _read(jobs: Sequence[Job], index: Index, on_progress: OnProgress, workers: Workers | None) -> dict[str, LogResult]:
     results = {job.name: result for job in jobs if (result := job.recall(index)) is not None}
     on_progress(sum(job.size for job in jobs if job.name in results))
     # The largest go first, so that no core idles at the end.
@@ -54,7 +53,7 @@ def _read(jobs: Sequence[Job], index: Index, on_progress: OnProgress, workers: W
         for job, result in zip(unread, fresh, strict=True):
             job.store(index, result)
             results[job.name] = result
-    return [results[job.name] for job in jobs]
+    return results
 
 
 def _is_worth_workers(jobs: Sequence[Job]) -> bool:

@@ -60,6 +60,12 @@ class LogResult(Struct):
         """Whether all of its calls count in other logs, which spares reading it again."""
         return bool(repeats) and self.calls is not None and repeats.issuperset(self.calls.unpack())
 
+    def in_project(self, project: str) -> "LogResult":
+        """With this project, if there is one, for the conversations that name none."""
+        if not project:
+            return self
+        return replace(self, summaries=[replace(each, project=each.project or project) for each in self.summaries])
+
     def problems_only(self) -> "LogResult":
         return LogResult(problems=self.problems, problem_count=self.problem_count)
 

@@ -47,7 +47,7 @@ class _Reading:
         self._job = job
         self._on_progress = on_progress
         self._bytes_left = job.size
-        self._calls = CallList(job.streams[0].format)
+        self._calls = CallList(job.streams[0])
         self._log = Log(job.streams, _rule_book(job.task.overrides), job.task.window)
         self._earliest = float("inf")
 

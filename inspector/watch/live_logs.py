@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from inspector.logs import Stream
 from inspector.scan import Catalog, Job, LogResult, Streams, Task
-from inspector.scan.repeats import Calls, RepeatFinder, Repeats
+from inspector.scan.repeats import Calls, Overlaps, RepeatFinder
 from inspector.watch.following import FollowedLog
 from inspector.watch.listings import Listings
 from inspector.watch.options import Options
@@ -42,7 +42,7 @@ class LiveLogs:
         self._arrived: dict[str, tuple[Job, LogResult]] = {}
         self._calls: dict[str, Calls] = {}
         self._finder = RepeatFinder()
-        self._repeats: Repeats = {}
+        self._overlaps = Overlaps({}, {})
 
     @property
     def is_busy(self) -> bool:
@@ -95,11 +95,8 @@ class LiveLogs:
             return
         for name in names:
             self._note_calls(name)
-        before, self._repeats = self._repeats, self._finder.find(self._calls)
-        names.update(
-            name for name in before.keys() | self._repeats.keys() if before.get(name) != self._repeats.get(name)
-        )
-        for name in names:
+        before, self._overlaps = self._overlaps, self._finder.find(self._calls)
+        for name in names | self._overlaps.changed_since(before):
             if name in self.followed:
                 self._list_followed(self.followed[name])
             elif name in self._arrived:
@@ -175,7 +172,7 @@ class LiveLogs:
 
     def _summarise(self, streams: Streams) -> None:
         job = Job.of(self.task, streams, self.catalog)
-        job = job._replace(repeats=self._repeats.get(job.name, frozenset()))
+        job = job._replace(repeats=self._overlaps.repeats_of(job.name))
         self._cache.put(job)
         if job.name not in self.listings.by_log:
             self._unread[job.name] = job.size
@@ -209,12 +206,12 @@ class LiveLogs:
         return followed.tracked.was_read or not followed.was_listed
 
     def _list_followed(self, followed: FollowedLog) -> None:
-        followed.repeats = self._repeats.get(followed.name, frozenset())
+        followed.repeats = self._overlaps.repeats_of(followed.name)
         if self._is_worth_listing(followed):
             self._list(followed.streams, followed.result())
 
     def _list_cached(self, job: Job, result: LogResult) -> None:
-        repeats = self._repeats.get(job.name, frozenset())
+        repeats = self._overlaps.repeats_of(job.name)
         if result.is_covered_by(repeats):
             result = result.problems_only()
         elif repeats != job.repeats:
@@ -222,4 +219,6 @@ class LiveLogs:
         self._list(job.streams, result)
 
     def _list(self, streams: Streams, result: LogResult) -> None:
-        self.listings.put(streams[0].id, result, streams[0].format, self.modified(streams))
+        name = streams[0].id
+        result = result.in_project(self._overlaps.project_of(name))
+        self.listings.put(name, result, streams[0].format, self.modified(streams))

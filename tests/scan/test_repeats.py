@@ -136,3 +136,12 @@ def test_compare_counts_within_each_side_and_not_across_them(capsys, tmp_path):
         save(tmp_path / name, recording("s", 3))
     once, twice = (run(capsys, "compare", tmp_path / "old", tmp_path / name)[1] for name in ("new", "twice"))
     assert once.replace("/new", "").split() == twice.replace("/twice", "").split() != []
+
+
+@pytest.mark.parametrize(("other", "groups"), [("/code/shop", ["/code/shop"]), ("/code/blog", ["unknown"])])
+def test_a_recording_takes_the_project_that_all_its_transcripts_name(capsys, tmp_path, other, groups):
+    save(tmp_path / "s", transcript("s", 2))
+    save(tmp_path / "u", transcript("u", 2, project=other, start=300))
+    save(tmp_path / "r", recording("s", 2) + recording("u", 2, start=300))
+    rows = run(capsys, "report", tmp_path, "--by", "project", "--json")[1].splitlines()
+    assert [json.loads(row)["group"] for row in rows] == groups

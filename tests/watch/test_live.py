@@ -152,6 +152,7 @@ def test_the_screen_moves_to_the_recording_of_the_open_session(tmp_path, watch):
         save(tmp_path / "t.jsonl", transcript("s", count, first=count))
         screen.lists(count - 1, 1)
     screen.shows("r.jsonl", 2)
+    assert screen.listings[0].summary.project == "/code/shop"
 
 
 def test_an_opened_log_has_its_advice(tmp_path, watch):

@@ -4,6 +4,6 @@ Each counts in the log that shows most of it. Calls that only look alike are nev
 """
 
 from inspector.scan.repeats.calls import Call, CallList, Calls, is_counted
-from inspector.scan.repeats.finder import RepeatFinder, Repeats
+from inspector.scan.repeats.finder import Overlaps, RepeatFinder
 
-__all__ = ["Call", "CallList", "Calls", "RepeatFinder", "Repeats", "is_counted"]
+__all__ = ["Call", "CallList", "Calls", "Overlaps", "RepeatFinder", "is_counted"]

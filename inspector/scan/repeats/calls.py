@@ -5,7 +5,7 @@ import math
 from msgspec import Struct
 from msgspec.json import Decoder, Encoder
 
-from inspector.logs import FORMATS
+from inspector.logs import FORMATS, Stream
 from inspector.logs.base import Shows
 from inspector.tracker.verdicts import Verdict
 
@@ -35,6 +35,7 @@ class Calls(Struct, frozen=True):
     """All the calls of a log. They stay packed, since only logs that overlap in time are ever compared."""
 
     format: str
+    project: str
     size: int
     """The bytes that they were read from."""
     count: int
@@ -55,9 +56,9 @@ class Calls(Struct, frozen=True):
 class CallList:
     """Collects the calls of one log as it is read."""
 
-    def __init__(self, format_name: str) -> None:
-        self._format = format_name
-        self._has_keys = FORMATS[format_name].shows > Shows.HISTORY
+    def __init__(self, first_stream: Stream) -> None:
+        self._stream = first_stream
+        self._has_keys = FORMATS[first_stream.format].shows > Shows.HISTORY
         self._unpacked: list[Call] = []
         self._lines = bytearray()
         self._count = 0
@@ -87,7 +88,8 @@ class CallList:
         if self._first is None:
             return None
         return Calls(
-            format=self._format,
+            format=self._stream.format,
+            project=self._stream.header.project,
             size=size,
             count=self._count,
             first=self._first,

@@ -1,65 +1,87 @@
 """Which calls of a log are also in another that shows more of them, and so count there."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from inspector.logs.base import Shows
 from inspector.scan.repeats.calls import Call, Calls
 from inspector.scan.repeats.matching import FARTHEST_SECONDS, CallMatcher
 
-Repeats = dict[str, frozenset[Call]]
-"""By the name of their log."""
+
+class Overlaps(NamedTuple):
+    """What follows for each log, by its name, from the calls that it shares."""
+
+    repeats: dict[str, frozenset[Call]]
+    """Its calls that count in another log."""
+    projects: dict[str, frozenset[str]]
+    """The projects of the transcripts whose calls count in it."""
+
+    def repeats_of(self, name: str) -> frozenset[Call]:
+        return self.repeats.get(name, frozenset())
+
+    def project_of(self, name: str) -> str:
+        """A recording names no project, but its agent's transcripts do. Empty unless they all name the same."""
+        projects = self.projects.get(name, frozenset())
+        return min(projects) if len(projects) == 1 else ""
+
+    def changed_since(self, before: "Overlaps") -> set[str]:
+        changed = (self.repeats.items() ^ before.repeats.items()) | (self.projects.items() ^ before.projects.items())
+        return {name for name, _ in changed}
+
+
+class _Period(NamedTuple):
+    """A stretch of time, and the logs that may share calls within it."""
+
+    start: float
+    end: float
+    names: list[str]
 
 
 class RepeatFinder:
     """Can be asked again as logs grow, and then compares only the groups of logs in which one has changed."""
 
     def __init__(self) -> None:
-        self._known: dict[frozenset[tuple[str, Calls]], Repeats] = {}
+        self._known: dict[frozenset[tuple[str, Calls]], Overlaps] = {}
 
-    def find(self, logs: Mapping[str, Calls]) -> Repeats:
+    def find(self, logs: Mapping[str, Calls]) -> Overlaps:
         known, self._known = self._known, {}
-        repeats: Repeats = {}
-        for names in _groups(logs):
-            group = frozenset((name, logs[name]) for name in names)
-            found = self._known[group] = known[group] if group in known else _repeats_among(dict(group))
-            for name, calls in found.items():
-                repeats[name] = repeats.get(name, frozenset()) | calls
-        return repeats
+        # A long session may overlap many recordings.
+        unpack = cache(Calls.unpack)
+        merged = Overlaps({}, {})
+        for period in _groups(logs):
+            group = frozenset((name, logs[name]) for name in period.names)
+            found = self._known[group] = known.get(group) or _overlaps_in(period, logs, unpack)
+            for name, calls in found.repeats.items():
+                merged.repeats[name] = merged.repeats_of(name) | calls
+            merged.projects.update(found.projects)
+        return merged
 
 
-def _groups(logs: Mapping[str, Calls]) -> Iterator[list[str]]:
-    """The logs that may share calls. Among transcripts alone, as most people have, there are usually none."""
-    transcripts_by_opening = defaultdict(list)
-    transcripts, recordings = [], []
-    for name, calls in logs.items():
-        if calls.shows is Shows.HISTORY:
-            transcripts.append(name)
-            # One that was copied, or migrated to another format, opens with the same call.
-            if calls.first.id is not None:
-                transcripts_by_opening[calls.first].append(name)
-        else:
-            recordings.append(name)
-    yield from (names for names in transcripts_by_opening.values() if len(names) > 1)
+def _groups(logs: Mapping[str, Calls]) -> Iterator[_Period]:
+    """Among transcripts alone, as most people have, there are usually none."""
+    transcripts = [name for name, calls in logs.items() if calls.shows is Shows.HISTORY]
+    # One that was copied, or migrated to another format, opens with the same call.
+    by_opening = defaultdict(list)
+    for name in transcripts:
+        if logs[name].first.id is not None:
+            by_opening[logs[name].first].append(name)
+    yield from (_Period(-math.inf, math.inf, names) for names in by_opening.values() if len(names) > 1)
 
-    periods = _periods(logs, recordings)
-    starts, ends = [period.start for period in periods], [period.end for period in periods]
+    periods = _periods(logs, logs.keys() - transcripts)
+    starts = [period.start for period in periods]
+    ends = [period.end for period in periods]
     for name in transcripts if periods else ():
         calls = logs[name]
         for period in periods[bisect_left(ends, calls.start) : bisect_right(starts, calls.end)]:
             period.names.append(name)
-    yield from (period.names for period in periods if len(period.names) > 1)
+    yield from (period for period in periods if len(period.names) > 1)
 
 
-class _Period(NamedTuple):
-    start: float
-    end: float
-    names: list[str]
-
-
-def _periods(logs: Mapping[str, Calls], names: list[str]) -> list[_Period]:
+def _periods(logs: Mapping[str, Calls], names: Iterable[str]) -> list[_Period]:
     """The stretches of time that these logs cover, in order and apart from one another."""
     periods: list[_Period] = []
     for name in sorted(names, key=lambda name: logs[name].start):
@@ -72,8 +94,14 @@ def _periods(logs: Mapping[str, Calls], names: list[str]) -> list[_Period]:
     return periods
 
 
-def _repeats_among(logs: Mapping[str, Calls]) -> Repeats:
+def _overlaps_in(period: _Period, logs: Mapping[str, Calls], unpack: Callable[[Calls], list[Call]]) -> Overlaps:
     """Each log is set against those that show more. Of two copies, the longer counts, and then the shorter name."""
-    best_first = sorted(logs, key=lambda name: (-logs[name].shows, -logs[name].count, len(name), name))
+    start, end, names = period
     matcher = CallMatcher()
-    return {name: found for name in best_first if (found := matcher.add(logs[name]))}
+    repeats = {}
+    for name in sorted(names, key=lambda name: (-logs[name].shows, -logs[name].count, len(name), name)):
+        calls = [call for call in unpack(logs[name]) if call.time is None or start <= call.time <= end]
+        if found := matcher.add(logs[name], calls):
+            repeats[name] = found
+    projects = {name: frozenset(matcher.projects[logs[name]]) for name in names if logs[name] in matcher.projects}
+    return Overlaps(repeats, projects)

@@ -31,9 +31,9 @@ _MOST_CANDIDATES = 8
 
 
 class _Log:
-    def __init__(self, calls: Calls) -> None:
-        self.about = calls
-        self.calls = calls.unpack()
+    def __init__(self, about: Calls, calls: list[Call]) -> None:
+        self.about = about
+        self.calls = calls
         self.distinct = frozenset(self.calls)
         self._uses = Counter(call.id for call in self.calls)
 
@@ -56,26 +56,28 @@ class CallMatcher:
     """Is given logs one by one, and says which calls of each were in an earlier one."""
 
     def __init__(self) -> None:
+        self.projects: dict[Calls, set[str]] = {}
+        """For each log, those of the later logs that had some of its calls."""
         self._logs: set[Calls] = set()
         self._holders: defaultdict[Call, list[_Log]] = defaultdict(list)
         self._by_id: defaultdict[Hashable, list[_Candidate]] = defaultdict(list)
         self._by_prompt: defaultdict[Hashable, list[_Candidate]] = defaultdict(list)
 
-    def add(self, calls: Calls) -> frozenset[Call]:
-        log = _Log(calls)
+    def add(self, about: Calls, calls: list[Call]) -> frozenset[Call]:
+        log = _Log(about, calls)
         # Even without times or ids, a log that is just like another, down to its size, is a copy.
-        if calls in self._logs and calls.shows > Shows.HISTORY:
+        if about in self._logs and about.shows > Shows.HISTORY:
             return log.distinct
-        self._logs.add(calls)
+        self._logs.add(about)
         found = self._copied(log)
-        found.update(call for call in log.calls if call not in found and self._take_from_another_source(call, log))
-        for call in log.calls:
+        found.update(call for call in calls if call not in found and self._take_from_another_source(call, log))
+        for call in calls:
             if _can_be_told_apart(call) and len(holders := self._holders[call]) < _MOST_CANDIDATES:
                 holders.append(log)
-        if calls.shows > Shows.HISTORY:
-            own = [call for call in log.calls if call not in found]
+        if about.shows > Shows.HISTORY:
+            own = [call for call in calls if call not in found]
             for call in (*own, *_cold_pairs(own)):
-                self._offer(_Candidate(call, calls, set()), log.unique_id(call))
+                self._offer(_Candidate(call, about, set()), log.unique_id(call))
         return frozenset(found)
 
     def _copied(self, log: _Log) -> set[Call]:
@@ -96,6 +98,8 @@ class CallMatcher:
         for candidate in self._candidates(call, log):
             if log.about.format not in candidate.taken_by and not _contradicts(call, log.about, candidate):
                 candidate.taken_by.add(log.about.format)
+                if log.about.project:
+                    self.projects.setdefault(candidate.log, set()).add(log.about.project)
                 return True
         return False
 

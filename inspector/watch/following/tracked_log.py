@@ -23,7 +23,7 @@ class TrackedLog:
         self.verdicts: list[Verdict] = []
         self.calls: list[Call] = []
         """One for each verdict."""
-        self.call_list = CallList(streams[0].format)
+        self.call_list = CallList(streams[0])
         self.numbers: dict[str, int] = {}
         """Each conversation's count of completed requests."""
         self.focus = Focus({stream.id for stream in streams if stream.header.subagent})
