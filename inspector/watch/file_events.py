@@ -62,10 +62,10 @@ class Changes:
             return []
         # A little early, or a wait of `POLL_SECONDS` could end just short of it.
         self._next_poll = now + POLL_SECONDS * 0.9
-        if now < self._next_sweep:
-            return list(self._active)
-        self._next_sweep = now + _SWEEP_SECONDS
         self._listen()
+        if now < self._next_sweep:
+            return [*self._active, *self._roots_that_came()]
+        self._next_sweep = now + _SWEEP_SECONDS
         self._drop_inactive(now)
         folders = set(map(os.path.dirname, self._active))
         return [*self._active, *folders, *islice(self._tree.roots, _ROOTS_POLLED), *self._sweep()]
@@ -73,6 +73,11 @@ class Changes:
     def close(self) -> None:
         self._closed = True
         self._stop_listening()
+
+    def _roots_that_came(self) -> list[str]:
+        tree = self._tree
+        missing = (root for root in tree.roots if root not in tree.folders and root not in tree.files)
+        return [root for root in islice(missing, _ROOTS_POLLED) if os.access(root, os.F_OK)]
 
     def _drop_inactive(self, now: float) -> None:
         while len(self._active) > _FEWEST_ACTIVE:
