@@ -90,12 +90,14 @@ class TranscriptReader:
             if thread := self._threads.latest_main(path):
                 yield thread, file.events.activity
 
-    def close(self, stream_id: str) -> None:
+    def close(self, stream_id: str) -> list[str]:
         """Free what only a subagent's own later lines would need."""
-        if self._threads.latest_main(stream_id) is None:
-            self._files.pop(stream_id, None)
-            self._tree.close(stream_id)
-            self._exact.close(stream_id)
+        if self._threads.latest_main(stream_id) is not None:
+            return []
+        self._files.pop(stream_id, None)
+        self._exact.close(stream_id)
+        thread = self._tree.close(stream_id)
+        return [thread.named.id] if thread and thread.named else []
 
     def _on_user(self, file: FileCalls, row: Row, path: str) -> None:
         time = times.seconds(row.timestamp)

@@ -7,12 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from inspector.logs.agents.claude_code.records import Row
-from inspector.logs.agents.claude_code.tree import Context
+from inspector.logs.agents.claude_code.tree import Context, FileThread
 from inspector.tracker.prompt import History, Request, Usage
 
 # Only the lines of calls that run side by side come out of order.
 _CONTEXTS_KEPT = 200
-_FORGOTTEN = History()
 
 
 class Reply(Struct, eq=False, gc=False):
@@ -40,6 +39,7 @@ class CountedReplies:
         self._first: dict[str, Reply] = {}
         self._repeated_ids: set[str] = set()
         self._recent: deque[Reply] = deque()
+        self._empty_contexts: dict[FileThread, Context] = {}
 
     def __contains__(self, message_id: str) -> bool:
         return message_id in self._first
@@ -50,8 +50,14 @@ class CountedReplies:
             return
         self._recent.append(reply)
         if len(self._recent) > _CONTEXTS_KEPT:
-            old = self._recent.popleft()
-            self._first[old.id] = replace(old, context=Context(old.context.thread, _FORGOTTEN))
+            self._shrink(self._recent.popleft())
+
+    def _shrink(self, old: Reply) -> None:
+        """Keep only what tells a copy of it: its thread and its size."""
+        thread = old.context.thread
+        if thread not in self._empty_contexts:
+            self._empty_contexts[thread] = Context(thread, History())
+        self._first[old.id] = Reply(old.id, None, self._empty_contexts[thread], old.usage)
 
     def find(self, message_id: str, row: Row, usage: Usage | None, parent: Context | None) -> Reply | None:
         """The reply that a line belongs to or, if that is in another file, copies."""

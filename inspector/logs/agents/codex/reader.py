@@ -99,11 +99,14 @@ class CodexReader:
         latest = {rollout.id: rollout for rollout in self._files.values() if rollout.thread.parent is None}
         return ((rollout.thread, rollout.activity) for rollout in latest.values())
 
-    def close(self, stream_id: str) -> None:
+    def close(self, stream_id: str) -> list[str]:
         """Free a subagent's history. Reverts and forks build only on main threads."""
-        if (rollout := self._files.get(stream_id)) and rollout.thread.parent is not None:
-            del self._files[stream_id]
-            self._rollouts.pop(rollout_id(stream_id) or rollout.id, None)
+        rollout = self._files.get(stream_id)
+        if rollout is None or rollout.thread.parent is None:
+            return []
+        del self._files[stream_id]
+        self._rollouts.pop(rollout_id(stream_id) or rollout.id, None)
+        return [rollout.thread.id]
 
     def _on_meta(self, rollout: Rollout, payload: Raw, time: float | None) -> None:
         meta = _meta(payload)

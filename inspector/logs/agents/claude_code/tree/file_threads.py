@@ -33,10 +33,11 @@ class FileThreads:
         self.resume(thread)
         return thread
 
-    def close(self, path: str) -> None:
-        """Let go of the history that a file's sidechain ended with."""
+    def close(self, path: str) -> FileThread | None:
+        """Let go of the history that a file's sidechain ended with, and return that thread."""
         if (thread := self._current.pop((path, True), None)) is not None:
             thread.latest = thread.last_call = None
+        return thread
 
     def resume(self, thread: FileThread) -> None:
         self._current[thread.path, thread.sidechain] = thread

@@ -39,8 +39,8 @@ class RecordTree:
         """Have a file's next root continue this record."""
         self._inherited[path] = uuid
 
-    def close(self, path: str) -> None:
-        self._threads.close(path)
+    def close(self, path: str) -> FileThread | None:
+        return self._threads.close(path)
 
     def add_copy(self, row: Row, path: str) -> None:
         """Note a record that was read before. In another file, it shows that file to be a fork."""
