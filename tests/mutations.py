@@ -8,7 +8,8 @@ from inspector.logs.log import Log
 from inspector.logs.registry import NotALog, streams_in
 from inspector.logs.text_loader import load_text
 from inspector.scan.catalog import group
-from inspector.tracker.reports import Summariser, boundary_label, chain_rows, folded, row, violations
+from inspector.tracker.reports import Summariser, row, violations
+from inspector.tracker.views import boundary_label, chain_rows, folded
 
 ODD_VALUES = [
     *(None, True, False, 0, 1, -1, 0.5, 404, 10**11, 2**64, 10**400, 1e308, -1e308, float("nan")),

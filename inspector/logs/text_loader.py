@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from inspector.logs.base import read_repairing
-from inspector.logs.containers import BAD_RECORD, UNREADABLE, Container, NotALog
+from inspector.logs.containers import BAD_RECORD, UNREADABLE, Container, FileState, NotALog
 from inspector.logs.registry import FORMATS, split_id, streams_in
 from inspector.tracker.prompt import DigestMemo, Request, Segment, Source
 
@@ -28,6 +28,12 @@ def _storage_of(path: str, part: str, format_name: str | None) -> tuple[str, Con
     """A stream's format and container. The file is looked at only if the format's name does not settle them."""
     if format_name is not None and len(FORMATS[format_name].containers) == 1:
         return format_name, FORMATS[format_name].containers[0]
+    return _recognised(path, part, FileState.of(path))
+
+
+# Recognising a document takes a pass over it, and a report asks for several of its texts.
+@lru_cache(16)
+def _recognised(path: str, part: str, state: FileState) -> tuple[str, Container]:
     for stream in streams_in(path):
         if stream.part == part:
             return stream.format, stream.container

@@ -6,7 +6,15 @@ Files are opened read-only, and none stays open between two reads.
 from inspector.logs.containers.api import HEAD_BYTES, Container, Cursor, NotALog, Part, Refused, Report, StoredRecord
 from inspector.logs.containers.codings import CODINGS, LARGEST_BODY, UndecodableBody, decompress
 from inspector.logs.containers.document import Document
-from inspector.logs.containers.files import BUFFER, COMPRESSED, UNREADABLE, main_file, open_log, why_unreadable
+from inspector.logs.containers.files import (
+    BUFFER,
+    COMPRESSED,
+    UNREADABLE,
+    FileState,
+    main_file,
+    open_log,
+    why_unreadable,
+)
 from inspector.logs.containers.json_document import OBJECT_START, JsonDocument
 from inspector.logs.containers.jsonl import JSON_LINES
 from inspector.logs.containers.lines import LINE_LIMIT, records_of
@@ -32,6 +40,7 @@ __all__ = [
     "Cursor",
     "Database",
     "Document",
+    "FileState",
     "JsonDocument",
     "Mark",
     "NotALog",

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
@@ -22,11 +22,20 @@ _OVERLAP = 256
 _DAMAGE = (ValueError, RecursionError)
 
 
+class Element(NamedTuple):
+    """One record of a document."""
+
+    data: bytes
+    line: int
+    place: int | None
+    """From where `element_at` can read it alone. None if it takes the text before it too."""
+
+
 @dataclass(frozen=True)
 class Document(ABC):
-    """A record's key is its index, and its number the line on which it starts.
+    """A record's number is the line on which it starts, or the one after the last record's if that is later.
 
-    Where several records share a line, each counts as the next line, so that no two have one number.
+    Its key is its place if it has one, and otherwise negative: -1 for the first record, and so on.
     """
 
     array: tuple[str, ...]
@@ -37,8 +46,12 @@ class Document(ABC):
     """Every record of interest has one of these words. A file without any is not parsed either."""
 
     @abstractmethod
-    def elements(self, path: str, state: FileState) -> Iterator[tuple[bytes, int]]:
-        """Each record as JSON, with its line. Raises `ValueError` or `RecursionError` where the file is damaged."""
+    def elements(self, path: str, state: FileState) -> Iterator[Element]:
+        """Raises `ValueError` or `RecursionError` where the file is damaged."""
+
+    @abstractmethod
+    def element_at(self, path: str, place: int) -> bytes | None:
+        """One record, without parsing the rest of the file."""
 
     def parts(self, path: str, head: bytes) -> list[Part]:
         return [Part("", self._opening_records(path))] if re.search(self.opening, head) else []
@@ -48,7 +61,10 @@ class Document(ABC):
 
     def fetch(self, path: str, part: str, key: int) -> bytes | None:
         try:
-            return next((data for data, _ in islice(self.elements(path, FileState.of(path)), key, None)), None)
+            if key >= 0:
+                return self.element_at(path, key)
+            from_there = islice(self.elements(path, FileState.of(path)), -key - 1, None)
+            return next((element.data for element in from_there), None)
         except _DAMAGE:
             return None
 
@@ -75,7 +91,7 @@ class Document(ABC):
     def _opening_records(self, path: str) -> Iterator[dict[str, Any]]:
         decoded_bytes = 0
         try:
-            for data, _ in self.elements(path, FileState.of(path)) if self._is_of_interest(path) else ():
+            for data, _, _ in self.elements(path, FileState.of(path)) if self._is_of_interest(path) else ():
                 if any(word in data for word in self.holds):
                     yield from records_of(data)
                     decoded_bytes += len(data)
@@ -102,7 +118,7 @@ class DocumentCursor:
             return False
         try:
             given = islice(self._document.elements(self._path, now), len(self._hashes))
-            return [xxh3_64_intdigest(data) for data, _ in given] != self._hashes
+            return [xxh3_64_intdigest(element.data) for element in given] != self._hashes
         except (*_DAMAGE, FileReplaced):
             # It is being written.
             return False
@@ -113,11 +129,11 @@ class DocumentCursor:
             return
         number = index = 0
         try:
-            for data, line in self._document.elements(self._path, now):
+            for data, line, place in self._document.elements(self._path, now):
                 number = max(line, number + 1)
                 if index == len(self._hashes):
                     self._hashes.append(xxh3_64_intdigest(data))
-                    yield data, number, index
+                    yield data, number, -index - 1 if place is None else place
                 elif self._hashes[index] != xxh3_64_intdigest(data):
                     return
                 index += 1

@@ -1,7 +1,9 @@
 """One JSON object that holds an array of records."""
 
 import codecs
+import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any, TypedDict, cast
@@ -10,7 +12,7 @@ import msgspec
 from msgspec import Raw
 from msgspec.json import Decoder, encode
 
-from inspector.logs.containers.document import Document
+from inspector.logs.containers.document import Document, Element
 from inspector.logs.containers.files import BUFFER, FileState, open_log
 from inspector.logs.containers.repair import DamagedRecord, decode_repairing
 
@@ -27,13 +29,17 @@ class JsonDocument(Document):
     fields: tuple[str, ...] = ()
     """Top-level fields that are given first, together, as a record of their own."""
 
-    def elements(self, path: str, state: FileState) -> Iterator[tuple[bytes, int]]:
-        data = _read_whole(path, state, self.checked_size(path, state))
+    def elements(self, path: str, state: FileState) -> Iterator[Element]:
+        size = self.checked_size(path, state)
+        data = _read_whole(path, state, size)
+        skipped = size - len(data)
         if not data[-BUFFER:].rstrip().endswith(b"}"):
             raise DamagedRecord("it is cut short")
         data, top = decode_repairing(self._split, data)
+        # Some repairs move the text.
+        is_in_place = skipped + len(data) == size
         if self.fields:
-            yield encode({name: top[name] for name in self.fields if name in top}), 1
+            yield Element(encode({name: top[name] for name in self.fields if name in top}), line=1, place=None)
         elements = top
         for name in self.array:
             elements = elements.get(name) or {}
@@ -44,7 +50,19 @@ class JsonDocument(Document):
             start = data.find(element[:_START_BYTES], end) if end else data.find(element)
             line += data.count(b"\n", counted_to, start)
             counted_to, end = start, start + len(element)
-            yield element, line
+            yield Element(element, line, place=skipped + start if is_in_place else None)
+
+    def element_at(self, path: str, place: int) -> bytes | None:
+        """The place is an offset."""
+        with open_log(path) as file:
+            file.seek(place)
+            data = b""
+            while more := file.read(len(data) + BUFFER):
+                data += more
+                # Only the standard decoder says where a value ends. In Latin-1, a character is a byte.
+                with suppress(ValueError):
+                    return data[: json.JSONDecoder().raw_decode(data.decode("latin-1"))[1]]
+        return None
 
     def _split(self, data: bytes) -> tuple[bytes, Any]:
         """The text that was split, and its outline."""

@@ -12,6 +12,7 @@ from yaml.constructor import SafeConstructor
 from yaml.cyaml import CParser  # type: ignore[attr-defined]
 from yaml.resolver import Resolver
 
+from inspector.logs.containers.document import Element
 from inspector.logs.containers.repair import DamagedRecord
 
 # Programs write an alias only for a repeated list of headers or the like, which stays far below this.
@@ -29,7 +30,7 @@ class _Loader(Composer, CParser, SafeConstructor, Resolver):
         SafeConstructor.__init__(self)
         Resolver.__init__(self)
         self._anchor_sizes: dict[str, int] = {}
-        self._expanded = 0
+        self.expanded = 0
         """The characters that all the aliases so far stand for."""
 
     def compose_node(self, parent: Any = None, index: Any = None) -> Any:
@@ -39,17 +40,17 @@ class _Loader(Composer, CParser, SafeConstructor, Resolver):
         if isinstance(event, yaml.AliasEvent):
             self._count_alias(event)
             return super().compose_node(parent, index)
-        expanded_before = self._expanded
+        expanded_before = self.expanded
         node: Any = super().compose_node(parent, index)
         written = node.end_mark.index - node.start_mark.index
-        self._anchor_sizes[event.anchor] = written + self._expanded - expanded_before
+        self._anchor_sizes[event.anchor] = written + self.expanded - expanded_before
         return node
 
     def _count_alias(self, alias: Any) -> None:
         if alias.anchor not in self._anchor_sizes:
             raise DamagedRecord(f"the alias at line {alias.start_mark.line + 1} refers to nothing, or to itself")
-        self._expanded += self._anchor_sizes[alias.anchor]
-        if self._expanded > _ALIAS_ALLOWANCE + _ALIAS_GROWTH * alias.start_mark.index:
+        self.expanded += self._anchor_sizes[alias.anchor]
+        if self.expanded > _ALIAS_ALLOWANCE + _ALIAS_GROWTH * alias.start_mark.index:
             raise DamagedRecord(_TOO_MANY_ALIASES)
 
     def enter(self, name: str) -> bool:
@@ -67,8 +68,8 @@ class _Loader(Composer, CParser, SafeConstructor, Resolver):
 _Loader.add_multi_constructor("tag:yaml.org,2002:python/", lambda loader, name, node: None)
 
 
-def elements_as_json(file: BufferedIOBase, names: tuple[str, ...], binary_key: str) -> Iterator[tuple[bytes, int]]:
-    """Each element of the sequence that the names lead to, with its line."""
+def elements_as_json(file: BufferedIOBase, names: tuple[str, ...], binary_key: str) -> Iterator[Element]:
+    """Each element of the sequence that the names lead to."""
 
     def tagged(value: object) -> object:
         if not isinstance(value, bytes):
@@ -79,12 +80,16 @@ def elements_as_json(file: BufferedIOBase, names: tuple[str, ...], binary_key: s
     try:
         loader.get_event()  # The stream starts.
         loader.get_event()  # The document starts.
-        if not all(map(loader.enter, names)) or not isinstance(loader.get_event(), yaml.SequenceStartEvent):
+        sequence = loader.get_event() if all(map(loader.enter, names)) else None
+        if not isinstance(sequence, yaml.SequenceStartEvent):
             return
         while not loader.check_event(yaml.SequenceEndEvent):
+            expanded_before = loader.expanded
             node = loader.compose_node()
-            value = loader.construct_document(node)
-            yield orjson.dumps(value, tagged, orjson.OPT_NON_STR_KEYS), node.start_mark.line + 1
+            data = orjson.dumps(loader.construct_document(node), tagged, orjson.OPT_NON_STR_KEYS)
+            line = node.start_mark.line + 1
+            stands_alone = not sequence.flow_style and loader.expanded == expanded_before
+            yield Element(data, line, place=line if stands_alone else None)
     except yaml.MarkedYAMLError as error:
         place = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise DamagedRecord(f"it is not valid YAML{place}") from error

@@ -24,7 +24,7 @@ class Written:
 
     def write_text(self, text):
         changed = self.path.stat().st_mtime + 1 if self.path.exists() else 1
-        self.path.write_text(text)
+        self.path.write_bytes(text.encode())
         os.utime(self.path, (changed, changed))
         return self
 
@@ -61,7 +61,23 @@ def test_a_record_has_its_line_and_is_found_again(tmp_path, container):
     lines, records = found.path.read_text().splitlines(), found.records()
     first_lines = [number for number, line in enumerate(lines, 1) if line.strip().startswith(("{", "- n"))]
     assert [number for _, number, _ in records] == first_lines[-3:]
-    assert [container.fetch(str(found.path), "", key) for key in range(4)] == [*(data for data, _, _ in records), None]
+    assert [container.fetch(str(found.path), "", key) for _, _, key in records] == [data for data, _, _ in records]
+
+
+@pytest.mark.parametrize(
+    ("container", "text"),
+    [
+        (JSON, '\ufeff{"log": {"items": [{"n": "é"}, {"n": "ü"}]}}'),
+        (JSON, '{"a":   NaN, "log": {"items": [{"n": 1}, {"n": 2}]}}'),
+        (YAML, "log: {items: [{n: 1}, {n: 2}]}"),
+        (YAML, "log:\r\n  items:\r\n  - &a {n: é}\r\n  - m: *a\r\n  - n: 3\r\nafter: 1\r\n"),
+    ],
+)
+def test_a_record_is_found_again_however_it_is_written(tmp_path, container, text):
+    found = Written(tmp_path, container).write_text(text)
+    records = found.records()
+    assert len(records) > 1
+    assert [container.fetch(str(found.path), "", key) for _, _, key in records] == [data for data, _, _ in records]
 
 
 def test_half_written_json_waits_unless_the_read_is_final(tmp_path):
