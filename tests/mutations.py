@@ -8,7 +8,7 @@ from inspector.logs.log import Log
 from inspector.logs.registry import NotALog, streams_in
 from inspector.logs.text_loader import load_text
 from inspector.scan.catalog import group
-from inspector.tracker.reports import Summariser, row, violations
+from inspector.tracker.reports import ColdRun, Summariser, row, violations
 from inspector.tracker.views import boundary_label, chain_rows, folded
 
 ODD_VALUES = [
@@ -73,14 +73,16 @@ def logs_in(path):
 
 def _exercised(log):
     summariser, rows = Summariser(log.tracker), []
+    cold = ColdRun(log.tracker)
     for verdict in log.read(final=True):
         summariser.add(verdict)
+        cold.add(verdict)
         rows.append(row(verdict))
         violations(verdict, log.tracker.memo)
         folded(chain_rows(verdict))
         boundary_label(verdict)
     if rows:
         load_text(verdict.served.tip.segment)
-        summariser.from_cold()
+        cold.result()
         print_report(summariser.summaries(advise=True), "", 10)
     return rows
