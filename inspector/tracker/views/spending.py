@@ -1,7 +1,7 @@
 """What each day has cost, kept up as logs change."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import date, timedelta
 
 from inspector.tracker.reports import Totals
@@ -17,17 +17,16 @@ class DailySpending:
         self._days_of: dict[str, list[str]] = {}
         self._sums: dict[str, Totals] = {}
 
-    def put(self, log: str, days: Iterable[Mapping[str, Totals]]) -> None:
-        """Replace all that is known of a log. `days` has, for each of its sessions, the totals by ISO date."""
+    def put(self, log: str, days: Iterable[tuple[str, Totals]]) -> None:
+        """Replace all that is known of a log. `days` has ISO dates with totals, and a date may recur."""
         for day in self._days_of.pop(log, ()):
             self._by_day[day].pop(log, None)
             self._sums.pop(day, None)
-        for session in days:
-            for day, totals in session.items():
-                known = self._by_day[day].get(log)
-                self._by_day[day][log] = totals if known is None else known + totals
-                self._days_of.setdefault(log, []).append(day)
-                self._sums.pop(day, None)
+        for day, totals in days:
+            known = self._by_day[day].get(log)
+            self._by_day[day][log] = totals if known is None else known + totals
+            self._days_of.setdefault(log, []).append(day)
+            self._sums.pop(day, None)
 
     def on(self, day: str) -> Totals:
         if day not in self._sums:

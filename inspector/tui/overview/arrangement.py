@@ -1,51 +1,49 @@
 """Which sessions the overview lists, in which order and under which headings."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from operator import attrgetter
 
-from inspector.tracker.reports import Summary, Totals, weight
-from inspector.tui.overview.sessions import ListedSession, SessionList, Target
+from msgspec import Struct
+
+from inspector.tracker.reports import Summary, Totals
+from inspector.tui.overview.sessions import ListedSession, SessionList, Share, Target, cost_key
 
 
-class SessionRow(NamedTuple):
+class SessionRow(Struct, frozen=True, gc=False):
     """A session or, with `member`, one of its subagents or side calls."""
 
     listed: ListedSession
-    totals: Totals
-    """Under a heading, only its part of that day or model."""
+    share: Share
     member: Summary | None = None
+
+    @property
+    def totals(self) -> Totals:
+        """Under a heading, only its part of that day or model."""
+        return self.member.totals if self.member else self.share.totals
 
     @property
     def target(self) -> Target:
         return Target(self.listed.log, self.member.conversation) if self.member else self.listed.target
 
 
-class Heading(NamedTuple):
+class Heading(Struct, frozen=True, gc=False):
     """The first row of a group."""
 
     name: str
     totals: Totals
+    cost: tuple[float, int]
 
 
-def _cost(totals: Totals) -> tuple[float, int]:
-    return totals.total_usd or 0, totals.computed
-
-
-ORDERS: dict[str, Callable[[SessionRow], tuple[float, ...] | float]] = {
-    "attention": lambda row: row.listed.time,
-    "cost": lambda row: _cost(row.totals),
-    "loss": lambda row: (*weight(row.totals), row.listed.time),
-    "context": lambda row: row.listed.session.latest.prompt,
+ORDERS = {
+    "attention": "listed.time",
+    "cost": "share.cost",
+    "loss": "share.loss",
+    "context": "listed.session.latest.prompt",
 }
-"""The greatest comes first. `attention` is the newest first, after the active sessions."""
-GROUPINGS: dict[str, Callable[[ListedSession], Mapping[str, Totals]]] = {
-    "": lambda listed: {"": listed.session.totals},
-    "day": lambda listed: listed.by_day,
-    "project": lambda listed: {listed.source: listed.session.totals},
-    "model": lambda listed: listed.by_model,
-}
-"""A session is listed under each day and each model that it spent on."""
+"""Each names the attribute of a row whose greatest comes first. `attention` puts the active sessions before that."""
+GROUPINGS = ("", "day", "project", "model")
 
 
 @dataclass
@@ -63,20 +61,28 @@ class Arrangement:
     def next_grouping(self) -> None:
         self.grouping = _following(GROUPINGS, self.grouping)
 
-    def rows(self, sessions: SessionList, now: float) -> list[SessionRow | Heading]:
-        groups: dict[str, list[SessionRow]] = {}
-        for listed in self._matching(sessions, now):
-            for name, totals in GROUPINGS[self.grouping](listed).items():
-                groups.setdefault(name, []).append(SessionRow(listed, totals))
-        active = {id(listed): rank for rank, listed in enumerate(sessions.active(now))}
-        if not self.grouping:
-            return [*self._ordered(groups.get("", []), active)]
-        headings = [Heading(name, Totals.sum(row.totals for row in rows)) for name, rows in groups.items()]
-        headings.sort(key=lambda each: (each.name if self.grouping == "day" else "", _cost(each.totals)), reverse=True)
-        rows: list[SessionRow | Heading] = []
-        for heading in headings:
-            rows += [heading, *self._ordered(groups[heading.name], active)]
-        return rows
+    def rows(self, sessions: SessionList, now: float) -> Sequence[SessionRow | Heading]:
+        matching = self._matching(sessions, now)
+        rows = [SessionRow(listed, share) for listed in matching for share in listed.shares[self.grouping]]
+        rows.sort(key=attrgetter(ORDERS[self.order]), reverse=True)
+        if self.order == "attention":
+            ranks = {id(listed): rank for rank, listed in enumerate(sessions.active(now))}
+            rows.sort(key=lambda row: ranks.get(id(row.listed), len(ranks)))
+        if self.expanded:
+            rows = [each for row in rows for each in (row, *self._members(row))]
+        return self._under_headings(rows) if self.grouping else rows
+
+    def _under_headings(self, rows: list[SessionRow]) -> list[SessionRow | Heading]:
+        """Days come newest first, and other groups by cost."""
+        groups: defaultdict[str, list[SessionRow]] = defaultdict(list)
+        for row in rows:
+            groups[row.share.group].append(row)
+        headings = sorted(map(_heading, groups.values()), key=attrgetter("name" if self.grouping == "day" else "cost"))
+        listed: list[SessionRow | Heading] = []
+        for heading in reversed(headings):
+            listed.append(heading)
+            listed += groups[heading.name]
+        return listed
 
     def _matching(self, sessions: SessionList, now: float) -> Iterable[ListedSession]:
         """Every word of the filter is in a session's title, project, file, agent, model or state."""
@@ -90,18 +96,19 @@ class Arrangement:
                 found.append(listed)
         return found
 
-    def _ordered(self, rows: list[SessionRow], active: Mapping[int, int]) -> list[SessionRow]:
-        rows.sort(key=ORDERS[self.order], reverse=True)
-        if self.order == "attention" and active:
-            rows.sort(key=lambda row: active.get(id(row.listed), len(active)))
-        if not self.expanded:
-            return rows
-        return [each for row in rows for each in (row, *self._members(row.listed))]
-
-    def _members(self, listed: ListedSession) -> list[SessionRow]:
-        if listed.target not in self.expanded:
+    def _members(self, row: SessionRow) -> list[SessionRow]:
+        members = row.listed.session.members[1:]
+        if not members or row.listed.target not in self.expanded:
             return []
-        return [SessionRow(listed, member.totals, member) for member in listed.session.members[1:]]
+        return [SessionRow(row.listed, row.share, member) for member in members]
+
+
+def _heading(rows: list[SessionRow]) -> Heading:
+    share = rows[0].share
+    if len(rows) == 1:
+        return Heading(share.group, share.totals, share.cost)
+    totals = Totals.sum(row.share.totals for row in rows if row.member is None)
+    return Heading(share.group, totals, cost_key(totals))
 
 
 def _following(names: Iterable[str], current: str) -> str:

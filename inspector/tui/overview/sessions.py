@@ -19,18 +19,29 @@ class Target(NamedTuple):
     number: int | None = None
 
 
+class Share(NamedTuple):
+    """A session's part of one group, with the keys that it is sorted by."""
+
+    group: str
+    totals: Totals
+    cost: tuple[float, int]
+    loss: tuple[float, int, float]
+
+
 class ListedSession(NamedTuple):
-    """A session, with what it takes to name it and to group it."""
+    """A session with all that it is named, found and sorted by, worked out once so that thousands sort in a frame."""
 
     session: Session
     log: str
     titles: Mapping[str, str]
     """Of its log's conversations, as logged."""
-    by_day: Mapping[str, Totals]
-    by_model: Mapping[str, Totals]
-    search_text: str
+    source: str
+    """Its project or, for a log that names none, its file."""
     time: float
     """Of its latest request or, in a log without times, of the file."""
+    search_text: str
+    shares: Mapping[str, Sequence[Share]]
+    """By grouping. It has a part in each day and each model that it spent on."""
 
     @property
     def target(self) -> Target:
@@ -44,11 +55,6 @@ class ListedSession(NamedTuple):
     @property
     def title(self) -> str:
         return self.title_of(self.session.main)
-
-    @property
-    def source(self) -> str:
-        """Its project or, for a log that names none, its file."""
-        return PurePath(self.session.main.project).name or PurePath(self.log).stem
 
     def title_of(self, member: Summary) -> str:
         return " ".join(self.titles[member.conversation][:_LONGEST_TITLE].split()) or PurePath(self.log).name
@@ -79,7 +85,7 @@ class SessionList:
             self._maybe_active.add(log)
         self.count += len(new) - len(old)
         self.with_breaks += _with_breaks(new) - _with_breaks(old)
-        self.spending.put(log, (listed.by_day for listed in new))
+        self.spending.put(log, ((each.group, each.totals) for listed in new for each in listed.shares["day"]))
         self.version += 1
 
     def find(self, log: str, conversation: str) -> ListedSession | None:
@@ -110,13 +116,27 @@ class SessionList:
         return worst[max(worst)] if worst else None
 
 
+def cost_key(totals: Totals) -> tuple[float, int]:
+    """Orders by money and then, as for unpriced models, by tokens computed."""
+    return totals.total_usd or 0, totals.computed
+
+
 def _listed(session: Session, log: str, titles: Mapping[str, str], log_time: float) -> ListedSession:
-    by_day = {group.name: group.totals for group in grouped(session.members, "day")}
-    by_model = {group.name: group.totals for group in grouped(session.members, "model")}
     main = session.main
-    words = (titles[main.conversation], PurePath(main.project or log).name, main.agent, *by_model)
-    search_text = " ".join(words).casefold()
-    return ListedSession(session, log, titles, by_day, by_model, search_text, session.last_time or log_time)
+    source = PurePath(main.project).name or PurePath(log).stem
+    time = session.last_time or log_time
+
+    def share(group: str, totals: Totals) -> Share:
+        return Share(group, totals, cost_key(totals), (*weight(totals), time))
+
+    shares = {
+        "": [share("", session.totals)],
+        "day": [share(group.name, group.totals) for group in grouped(session.members, "day")],
+        "project": [share(source, session.totals)],
+        "model": [share(group.name, group.totals) for group in grouped(session.members, "model")],
+    }
+    words = (titles[main.conversation], source, main.agent, *(each.group for each in shares["model"]))
+    return ListedSession(session, log, titles, source, time, " ".join(words).casefold(), shares)
 
 
 def _with_breaks(of_log: Sequence[ListedSession]) -> int:

@@ -1,5 +1,6 @@
 """The overview's rows: one a session, with its state, context, countdown, cost and loss."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from textual.content import Content
@@ -50,7 +51,7 @@ class SessionsPane(RowList):
 
     def __init__(self, status: Status, arrangement: Arrangement) -> None:
         super().__init__()
-        self.rows: list[SessionRow | Heading] = []
+        self.rows: Sequence[SessionRow | Heading] = ()
         self._status = status
         self._arrangement = arrangement
         self._source_width = _SHORTEST_SOURCE

@@ -55,12 +55,13 @@ def test_only_a_costly_break_is_worth_an_alert(tokens, alerts):
 
 def test_a_changed_log_replaces_its_own_part_of_each_day():
     spending = DailySpending()
-    spending.put("a", [{"2026-12-01": Totals(requests=1), "2026-11-30": Totals(requests=2)}])
+    spending.put("a", [("2026-12-01", Totals(requests=1)), ("2026-11-30", Totals(requests=2))])
     spending.put(
-        "b", [{"2026-12-01": Totals(requests=4)}, {"2026-12-01": Totals(requests=8), "2025-01-01": Totals(requests=16)}]
+        "b",
+        [("2026-12-01", Totals(requests=4)), ("2026-12-01", Totals(requests=8)), ("2025-01-01", Totals(requests=16))],
     )
     assert [day.requests for day in spending.week(START)] == [0, 0, 0, 0, 0, 2, 13]
-    spending.put("a", [{"2026-12-01": Totals(requests=3)}])
+    spending.put("a", [("2026-12-01", Totals(requests=3))])
     assert ([day.requests for day in spending.week(START)[-2:]], spending.ever().requests) == ([0, 15], 31)
 
 
