@@ -1,5 +1,7 @@
 """The live app: it runs the watcher, keeps the list of sessions, and hands each event to the screen that wants it."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -18,10 +20,9 @@ from inspector.tui.overview import Alert, Alerts, Arrangement, OverviewScreen, S
 from inspector.tui.pages import ProblemsScreen, SummaryScreen, in_brief
 from inspector.tui.panes import home_relative
 from inspector.tui.policies import PoliciesScreen
-from inspector.watch import Broke, Damaged, Degraded, Event, Focused, Listed, Progressed, Simulated, Simulating, Tracked
 
 if TYPE_CHECKING:
-    from inspector.watch import Watcher
+    from inspector.watch import Damaged, Event, Listed, Progressed, Watcher
 
 _ALERT_TICK_SECONDS = 1
 
@@ -34,7 +35,10 @@ class Watched(Message):
 
 
 class InspectorApp(BaseApp):
-    """`project` is given when `paths` are the agents' own folders. `alerts` allows ringing and the title."""
+    """With no `paths` it watches the agents' own folders, and opens the current project first.
+
+    A `project` has `paths` treated as such folders. `alerts` allows the bell, notifications and the terminal's title.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "alert", "go to alert", tooltip="Go to the session that an alert is about"),
@@ -58,16 +62,16 @@ class InspectorApp(BaseApp):
         self._window = window
         self._project = project
         self._may_alert = alerts
-        self._may_open_overview = project is not None
+        self._may_open_overview = not paths or project is not None
         sessions = SessionList()
-        watched = "all agents" if project and len(paths) > 1 else ", ".join(map(home_relative, paths))
+        watched = "all agents" if self._may_open_overview else ", ".join(map(home_relative, paths))
         self.status = Status(watched, clock, sessions, Alerts(sessions, self._ring))
-        self.main = MainScreen(self.status, Welcome(paths, project is not None), Following(self._hold))
+        self.main = MainScreen(self.status, Welcome(agents_write_here=self._may_open_overview), Following(self._hold))
         self._arrangement = Arrangement()
         self._notices = TerminalNotices(self)
         self._watcher: Watcher | None = None
         self._logs_found: int | None = None
-        self._damaged = Damaged((), 0)
+        self._damaged: Damaged | None = None
         self._degradations: list[str] = []
 
     def get_default_screen(self) -> MainScreen:
@@ -75,15 +79,13 @@ class InspectorApp(BaseApp):
 
     def on_ready(self) -> None:
         # Only now, since the first frame need not wait for the readers to be imported.
+        from inspector.logs import current_project, default_folders
         from inspector.watch import Watcher
 
+        paths, project = (self._paths, self._project) if self._paths else (default_folders(), current_project())
+        self.main.welcome.paths = paths
         self._watcher = Watcher(
-            self._paths,
-            self.post,
-            rules=self._rules,
-            window=self._window,
-            project=self._project,
-            clock=self.status.clock,
+            paths, self.post, rules=self._rules, window=self._window, project=project, clock=self.status.clock
         )
         self._watcher.start()
         self.set_interval(_ALERT_TICK_SECONDS, self.update_alerts)
@@ -104,6 +106,18 @@ class InspectorApp(BaseApp):
         self.post_message(Watched(event))
 
     def on_watched(self, message: Watched) -> None:
+        from inspector.watch import (
+            Broke,
+            Damaged,
+            Degraded,
+            Focused,
+            Listed,
+            Progressed,
+            Simulated,
+            Simulating,
+            Tracked,
+        )
+
         match event := message.event:
             case Tracked():
                 self.main.take_verdicts(event)
@@ -116,10 +130,10 @@ class InspectorApp(BaseApp):
                 self.update_alerts()
             case Progressed():
                 self._take_progress(event)
-            case Simulating() | Simulated():
-                for screen in self.screen_stack:
-                    if isinstance(screen, PoliciesScreen):
-                        screen.take_all(event)
+            case Simulating() if self._policies is not None:
+                self._policies.take_progress(event)
+            case Simulated() if self._policies is not None:
+                self._policies.take_results(event)
             case Damaged():
                 self._damaged = event
             case Degraded() if event.message not in self._degradations:
@@ -128,6 +142,10 @@ class InspectorApp(BaseApp):
             self.status.problems = in_brief(self._damaged, self._degradations)
         self.main.welcome.show(None if self.status.is_reading else self._logs_found)
         self.main.top_line.redraw()
+
+    @property
+    def _policies(self) -> PoliciesScreen | None:
+        return next((screen for screen in self.screen_stack if isinstance(screen, PoliciesScreen)), None)
 
     def _take_listings(self, event: Listed) -> None:
         self._logs_found = event.found

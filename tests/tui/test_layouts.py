@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -72,6 +74,11 @@ async def test_a_tall_chain_unfolds_into_its_blank_rows():
     async with watching(log_file(log(body(said(names[:79])), body(said(names)))), size=(200, 50)) as pilot:
         chain = pilot.app.main.details.chain
         assert chain.page_height - 2 <= chain.count <= chain.page_height
+
+
+def test_the_first_frame_does_not_wait_for_the_readers():
+    script = "import sys, inspector.tui; sys.exit('inspector.logs' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 async def test_no_tools_are_not_called_unlogged():

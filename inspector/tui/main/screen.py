@@ -1,6 +1,8 @@
 """The screen of the open session: it arranges the panes and answers the keys."""
 
-from typing import ClassVar
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -21,7 +23,9 @@ from inspector.tui.overview import ListedSession, Status, Target, TopLine, spent
 from inspector.tui.pages import REQUEST_KEYS, RequestsScreen
 from inspector.tui.panes import OpenedLog, OpenedSession, Timeline
 from inspector.tui.whatif import WhatIfScreen
-from inspector.watch import Tracked
+
+if TYPE_CHECKING:
+    from inspector.watch import Tracked
 
 
 class MainScreen(RequestsScreen):

@@ -15,9 +15,9 @@ WIDEST = 76
 class Welcome(StaticLines):
     """The ways to get a log, and the folders that are watched."""
 
-    def __init__(self, paths: Sequence[Path], agents_write_here: bool) -> None:
+    def __init__(self, agents_write_here: bool) -> None:
         super().__init__()
-        self._paths = paths
+        self.paths: Sequence[Path] = ()
         self._agents_write_here = agents_write_here
         self._files: int | None = None
 
@@ -40,7 +40,7 @@ class Welcome(StaticLines):
         out = ""
         if not self._agents_write_here:
             first = "Copy a request log or an agent's transcript in: it opens by itself."
-            folder = self._paths[0].parent if self._paths[0].suffix else self._paths[0]
+            folder = self.paths[0].parent if self.paths[0].suffix else self.paths[0]
             out = f" --out {quote(str(folder))}"
         for way, command in (
             (first, ""),
@@ -54,8 +54,8 @@ class Welcome(StaticLines):
     def _folders(self, width: int) -> list[Line]:
         """Most of the agents' folders are of agents that are not installed, so those are only counted."""
         lines = []
-        missing = [path for path in self._paths if not lexists(path)]
-        for path in self._paths:
+        missing = [path for path in self.paths if not lexists(path)]
+        for path in self.paths:
             if path not in missing or not self._agents_write_here:
                 note = "  (does not exist yet)" if path in missing else ""
                 lines += wrapped([(home_relative(path), "text"), (note, "dim")], width, blank(2))

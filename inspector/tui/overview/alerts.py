@@ -1,13 +1,17 @@
 """What is worth interrupting the user for: a session about to go cold, or a costly break that has just happened."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.tracker.text import money, price_of
 from inspector.tracker.views import is_worth_an_alert, seconds_warm, urgency_of
 from inspector.tui.overview.sessions import ListedSession, SessionList, Target
 from inspector.tui.panes import time_left
-from inspector.watch import Broke
+
+if TYPE_CHECKING:
+    from inspector.watch import Broke
 
 # Long enough to be seen by someone who comes back to the terminal at the bell.
 BREAK_SECONDS = 300

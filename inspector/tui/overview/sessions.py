@@ -1,12 +1,16 @@
 """The sessions of all watched logs."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.tracker.reports import Occurrence, Session, Summary, Totals, grouped, sessions, weight
 from inspector.tracker.views import URGENCIES, DailySpending, seconds_warm, urgency_of
-from inspector.watch import Listing
+
+if TYPE_CHECKING:
+    from inspector.watch import Listing
 
 _LONGEST_TITLE = 200
 

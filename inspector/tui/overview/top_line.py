@@ -1,7 +1,10 @@
 """The first line of the live screens: what is watched, what today has cost, and any alert."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from textual import events
 
@@ -11,7 +14,9 @@ from inspector.tui.kit import Line, LiveLines, blank, joined, length, spread
 from inspector.tui.overview.alerts import Alerts
 from inspector.tui.overview.sessions import SessionList
 from inspector.tui.panes import cost_of, lost_of
-from inspector.watch import Progressed
+
+if TYPE_CHECKING:
+    from inspector.watch import Progressed
 
 _PROGRESS_CELLS = 10
 _NAME: Line = [("inspector", "accent"), blank(2)]

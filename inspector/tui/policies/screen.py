@@ -1,5 +1,7 @@
 """The policies screen, for the open session or for all."""
 
+from __future__ import annotations
+
 from asyncio import Lock, sleep, to_thread
 from collections.abc import Callable
 from functools import cached_property
@@ -16,10 +18,9 @@ from inspector.tui.pages import HelpedScreen
 from inspector.tui.panes import OpenedSession
 from inspector.tui.policies.panes import PolicyChart, PolicyPane, SelectedPolicy
 from inspector.tui.policies.replay import ReplayScreen
-from inspector.watch import Simulated, Simulating
 
 if TYPE_CHECKING:
-    from inspector.watch import Watcher
+    from inspector.watch import Simulated, Simulating, Watcher
 
 _SHORTEST_TITLE = 30
 # A replay of all sessions reads every log again, so it waits until the arrow keys rest.
@@ -57,7 +58,7 @@ class PoliciesScreen(HelpedScreen):
     ]
     LEGENDS = ("Policies",)
 
-    def __init__(self, session: OpenedSession, watcher: "Watcher", of_all: bool, clock: Callable[[], float]) -> None:
+    def __init__(self, session: OpenedSession, watcher: Watcher, of_all: bool, clock: Callable[[], float]) -> None:
         super().__init__()
         self._session = session
         self._verdicts = session.verdicts()
@@ -108,13 +109,16 @@ class PoliciesScreen(HelpedScreen):
                 if policies == self._awaited() and not self._of_all:
                     self._take(results)
 
-    def take_all(self, event: Simulating | Simulated) -> None:
-        if not self._of_all or event.policies != tuple(map(str, self._awaited())):
-            return
-        if isinstance(event, Simulated):
-            self._take(event.result)
-        else:
+    def take_progress(self, event: Simulating) -> None:
+        if self._awaits_all(event.policies):
             self._show_heading(f"replaying… {percent(event.done / max(event.total, 1))}")
+
+    def take_results(self, event: Simulated) -> None:
+        if self._awaits_all(event.policies):
+            self._take(event.result)
+
+    def _awaits_all(self, policies: tuple[str, ...]) -> bool:
+        return self._of_all and policies == tuple(map(str, self._awaited()))
 
     def _awaited(self) -> tuple[Policy, ...]:
         return (self._stepping[1],) if self._stepping else ()
