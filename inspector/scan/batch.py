@@ -28,7 +28,10 @@ def read_all(
     Given `workers`, it reads nothing in this process, and closing them cuts it short.
     """
     results = _read(jobs, index, on_progress, workers)
-    overlaps = RepeatFinder().find({name: result.calls for name, result in results.items() if result.calls})
+    finder = RepeatFinder()
+    for name, result in results.items():
+        finder.put(name, result.calls)
+    overlaps = finder.find()
     again = []
     for job in jobs:
         repeats = overlaps.repeats_of(job.name)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from inspector.logs import Stream
 from inspector.scan import Catalog, Job, LogResult, Streams, Task
-from inspector.scan.repeats import Calls, Overlaps, RepeatFinder
+from inspector.scan.repeats import Overlaps, RepeatFinder
 from inspector.watch.following import FollowedLog
 from inspector.watch.listings import Listings
 from inspector.watch.options import Options
@@ -40,7 +40,6 @@ class LiveLogs:
         """The size of each log that is not followed and has had no result yet."""
         self._unlisted: set[str] = set()
         self._arrived: dict[str, tuple[Job, LogResult]] = {}
-        self._calls: dict[str, Calls] = {}
         self._finder = RepeatFinder()
         self._overlaps = Overlaps({}, {})
 
@@ -95,7 +94,7 @@ class LiveLogs:
             return
         for name in names:
             self._note_calls(name)
-        before, self._overlaps = self._overlaps, self._finder.find(self._calls)
+        before, self._overlaps = self._overlaps, self._finder.find()
         for name in names | self._overlaps.changed_since(before):
             if name in self.followed:
                 self._list_followed(self.followed[name])
@@ -184,7 +183,7 @@ class LiveLogs:
 
     def _remove(self, name: str) -> None:
         self._forget_cached(name)
-        self._calls.pop(name, None)
+        self._finder.put(name, None)
         self.listings.remove(name)
         # The calls that counted in it may now count elsewhere.
         self._unlisted.add(name)
@@ -192,14 +191,10 @@ class LiveLogs:
     def _note_calls(self, name: str) -> None:
         if name in self.followed and self._is_worth_listing(self.followed[name]):
             tracked = self.followed[name].tracked
-            calls = tracked.call_list.packed(tracked.log.bytes_read)
+            self._finder.put(name, tracked.call_list.packed(tracked.log.bytes_read))
         elif name in self._arrived:
-            calls = self._arrived[name][1].calls
-        else:
-            return
-        self._calls.pop(name, None)
-        if calls is not None:
-            self._calls[name] = calls
+            _, result = self._arrived[name]
+            self._finder.put(name, result.calls)
 
     def _is_worth_listing(self, followed: FollowedLog) -> bool:
         """A part of a log is no improvement on a cached summary of all of it."""

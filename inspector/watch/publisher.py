@@ -21,6 +21,8 @@ _LIST_SECONDS = 0.15
 _LIST_SHARE = 0.05
 _LIST_CREDIT = 0.6
 _REDRAW_SECONDS = 0.03
+# While logs are loading, the user is waiting for the list.
+_LOADING_SHARE = 0.25
 _PROGRESS_SECONDS = 0.1
 # Two logs of one call are written within moments of each other, so only the latest few breaks are compared.
 _BREAKS_REMEMBERED = 100
@@ -43,8 +45,10 @@ class Publisher:
         self._problems: list[Problem] = []
         self._broken_in: dict[tuple[int, int], str] = {}
         self._listing_share = TimeShare(_LIST_SHARE, _LIST_CREDIT)
+        self._loading_share = TimeShare(_LOADING_SHARE)
         self._next_list = 0.0
         self._bytes_total = 0
+        """Of the reading in hand, or 0."""
         self._next_progress = 0.0
 
     @property
@@ -99,12 +103,13 @@ class Publisher:
 
     def _post_listings(self) -> None:
         logs = self._logs
-        if time.monotonic() >= self._next_list and self._listing_share.is_due:
+        share = self._loading_share if self._bytes_total else self._listing_share
+        if time.monotonic() >= self._next_list and share.is_due:
             problems = logs.catalog.problems
             if logs.has_unlisted or problems != self._problems:
                 self._next_list = time.monotonic() + _LIST_SECONDS
                 self._problems = problems
-                with self._listing_share.spending(elsewhere=_REDRAW_SECONDS):
+                with share.spending(elsewhere=_REDRAW_SECONDS):
                     self._update_listings()
         found = len(logs.logs)
         # An empty list would tell the user that there are no logs.

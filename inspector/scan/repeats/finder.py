@@ -45,14 +45,42 @@ class RepeatFinder:
     """Can be asked again as logs grow, and then compares only the groups of logs in which one has changed."""
 
     def __init__(self) -> None:
+        self._logs: dict[str, Calls] = {}
         self._known: dict[frozenset[tuple[str, Calls]], Overlaps] = {}
+        self._found: Overlaps | None = None
+        self._grouped: set[str] = set()
+        self._recorded_until = -math.inf
 
-    def find(self, logs: Mapping[str, Calls]) -> Overlaps:
+    def put(self, name: str, calls: Calls | None) -> None:
+        """None for a log that is gone, or has no calls."""
+        before = self._logs.pop(name, None)
+        if calls is not None:
+            self._logs[name] = calls
+        if before != calls and (name in self._grouped or not self._grew_alone(before, calls)):
+            self._found = None
+
+    def find(self) -> Overlaps:
+        if self._found is None:
+            self._found = self._compare()
+        return self._found
+
+    def _grew_alone(self, before: Calls | None, now: Calls | None) -> bool:
+        """The usual change: a transcript has gone on, later than any recording."""
+        if before is None or now is None or now.shows is not Shows.HISTORY:
+            return False
+        return (before.first, before.start) == (now.first, now.start) and before.end > self._recorded_until
+
+    def _compare(self) -> Overlaps:
+        logs = self._logs
         known, self._known = self._known, {}
+        self._grouped.clear()
+        ends = (calls.end + FARTHEST_SECONDS for calls in logs.values() if calls.shows > Shows.HISTORY)
+        self._recorded_until = max(ends, default=-math.inf)
         # A long session may overlap many recordings.
         unpack = cache(Calls.unpack)
         merged = Overlaps({}, {})
         for period in _groups(logs):
+            self._grouped.update(period.names)
             group = frozenset((name, logs[name]) for name in period.names)
             found = self._known[group] = known.get(group) or _overlaps_in(period, logs, unpack)
             for name, calls in found.repeats.items():
