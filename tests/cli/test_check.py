@@ -71,7 +71,11 @@ def test_allowances_and_budgets(check, data, words, status, said):
         (b'{"label": 1}\n', [], "no requests"),
         (line(body("a"), {"status": 500}), [], "no requests"),
         (log(body("a")), [], "nothing could be compared"),
-        (log(body("a"), body("Xbc")), ["--max-lost-tokens", 0], "nothing could be compared"),
+        (
+            log(body("a"), body("Xbc", tools=[], system="Another agent.")),
+            ["--max-lost-tokens", 0],
+            "nothing could be compared",
+        ),
         (APPENDS + b'{"request": {"method": "POST", "body": "{\\"model\\": "}}\n', [], "holds no request"),
         (APPENDS + b"garbage\n", [], "run.jsonl:4"),
         (APPENDS[:-40], [], "cut short"),

@@ -6,7 +6,6 @@ Exit status: 0 passed, 1 failed, 2 nothing to compare, a damaged line or a bad c
 
 import argparse
 import math
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +15,7 @@ from inspector.cli.shared import UsageError, add_rules, rule_book
 if TYPE_CHECKING:
     from inspector.cli.shared import Reading
     from inspector.tracker.prompt import Source
-    from inspector.tracker.reports import Summary, Totals, Violation
+    from inspector.tracker.reports import Totals, Violation
 
 EXAMPLES = """\
 inspector check logs/
@@ -41,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def _allowance(text: str) -> tuple[str, float]:
-    from inspector.tracker.reports import GATED_CAUSES, GATED_EDITS
+    from inspector.tracker.verdicts import GATED_CAUSES, GATED_EDITS
 
     kind, limited, count = text.partition(":")
     if kind not in (kinds := GATED_EDITS + GATED_CAUSES):
@@ -69,43 +68,33 @@ def run(args: argparse.Namespace) -> int:
     from inspector.cli.shared import reading, write
     from inspector.scan import Task
     from inspector.tracker.edits import DEFAULT_WINDOW
-    from inspector.tracker.reports import overview
+    from inspector.tracker.reports import Budget, check, overview
     from inspector.tracker.text import counted, visible
 
     task = Task("violations", rule_book(args).overrides, DEFAULT_WINDOW)
     with reading(args.paths) as found:
         found.doubt_lookalikes()
         outcomes = list(found.outcomes(found.logs, task))
-    summaries = [summary for outcome in outcomes for summary in outcome.summaries]
-    whole = overview(summaries)
+    whole = overview([summary for outcome in outcomes for summary in outcome.summaries])
     violations = [each for outcome in outcomes for each in outcome.violations]
     violations.sort(key=lambda each: (each[0].path, each[0].line) if each[0] else ())
-    counts, allowed = Counter(violation.kind for _, violation in violations), dict(args.allow)
-    exceeded = {kind: count for kind, count in counts.items() if count > allowed.get(kind, 0)}
-    failures = [
-        f"{count} {kind}" + (f" ({allowed[kind]} allowed)" if kind in allowed else "")
-        for kind, count in exceeded.items()
-    ]
-    failures += _over_budget(whole.totals, args.min_hit_rate, args.max_lost_tokens)
+    budget = Budget(dict(args.allow), args.min_hit_rate, args.max_lost_tokens)
+    result = check((violation for _, violation in violations), whole.totals, budget)
 
-    lines = [line for source, each in violations if each.kind in exceeded for line in _described(source, each)]
-    write("".join(f"{visible(line)}\n" for line in lines))
+    failing = [(source, each) for source, each in violations if each.kind in result.failing_kinds]
+    write("".join(f"{visible(line)}\n" for source, each in failing for line in _described(source, each)))
     _insist_on_evidence(found, whole.totals)
-    if not failures and not args.min_hit_rate:
-        _insist_on_a_pair(summaries)
     checked = f"{counted(whole.totals.requests, 'request')} in {counted(whole.conversations, 'conversation')}"
     if whole.totals.failed:
         checked += f", except {whole.totals.failed:,} that got an HTTP error"
+    if result.failures:
+        write(f"Failed: {', '.join(result.failures)}. Checked {checked}.\n")
+        return 1
+    if not result.is_proved:
+        raise UsageError("no request repeats another's prefix, so nothing could be compared; or set --min-hit-rate")
     excused = f"; {len(violations)} excused" if violations else ""
-    write(f"Failed: {', '.join(failures)}. Checked {checked}.\n" if failures else f"Passed: {checked}{excused}.\n")
-    return 1 if failures else 0
-
-
-def _insist_on_a_pair(summaries: "list[Summary]") -> None:
-    if all(each.totals.requests - each.totals.failed < 2 for each in summaries):
-        raise UsageError(
-            "no request continues another, so nothing could be compared; for separate calls, set --min-hit-rate"
-        )
+    write(f"Passed: {checked}{excused}.\n")
+    return 0
 
 
 def _insist_on_evidence(found: "Reading", totals: "Totals") -> None:
@@ -113,8 +102,9 @@ def _insist_on_evidence(found: "Reading", totals: "Totals") -> None:
 
     if found.problem_count:
         raise UsageError("not everything could be read, so the check cannot pass")
-    for root in found.empty_roots() or (list(found.catalog.tree.roots) if totals.requests == totals.failed else ()):
-        raise UsageError(f"no requests to check in {short_path(root)}")
+    roots = list(found.catalog.tree.roots) if totals.requests == totals.failed else found.empty_roots()
+    if roots:
+        raise UsageError(f"no requests to check in {short_path(roots[0])}")
 
 
 def _described(source: "Source | None", violation: "Violation") -> Iterator[str]:
@@ -123,11 +113,3 @@ def _described(source: "Source | None", violation: "Violation") -> Iterator[str]
     line = f"{short_path(source.path)}:{source.line}: " if source else ""
     yield f"{line}{violation.kind}: {clipped(violation.what)}."
     yield f"    Fix: {violation.fix}"
-
-
-def _over_budget(totals: "Totals", min_hit_rate: float | None, max_lost_tokens: int | None) -> Iterator[str]:
-    about, roughly = "~" * bool(totals.estimated), "~" * bool(totals.lost_estimated)
-    if min_hit_rate is not None and (totals.hit_rate or 0) < min_hit_rate:
-        yield f"a hit rate of {about}{totals.hit_rate or 0:.2%} (at least {min_hit_rate * 100:g}% wanted)"
-    if max_lost_tokens is not None and totals.lost_tokens > max_lost_tokens:
-        yield f"{roughly}{totals.lost_tokens:,} tokens lost ({max_lost_tokens:,} allowed)"

@@ -77,7 +77,7 @@ class Openings:
             if likeness.end < served.request.head.tip.offset / 2 or served.token_map.at(likeness.end) <= NEGLIGIBLE:
                 continue
             missed = _missed(served, before, likeness)
-            if missed and other.missed and (missed.obstacle, missed.at) == (other.missed.obstacle, other.missed.at):
+            if missed and other.missed and _place_of(missed) == _place_of(other.missed):
                 missed = missed._replace(run=other.missed.run + 1)
             if served.request.answered:
                 del self._recent[index]
@@ -135,6 +135,12 @@ class Openings:
             return None, start
         size = int(max(stretch.start - shared.start, 0) * scale)
         return _Difference(node, change, offset, size), start + int(stretch.stop * scale)
+
+
+def _place_of(missed: MissedShare) -> tuple[Obstacle, Place | None]:
+    """Tools in another order first differ at another place each time."""
+    is_reordered = missed.change is not None and missed.change.nature == "tool order"
+    return missed.obstacle, None if is_reordered else missed.at
 
 
 def _reordered_tools(old: list[Node], new: list[Node]) -> _Difference | None:

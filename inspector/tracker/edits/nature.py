@@ -91,6 +91,7 @@ def nature_of(was: str, now: str) -> Nature:
         return "key order"
     if _reordered(old, new):
         return "order"
+    old, new = _changed_lines(old, new)
     if max(len(old), len(new)) <= _PATTERN_LIMIT and abs(len(old_words) - len(new_words)) <= _WORDS_IN_A_DATE:
         for nature, mask in _MASKS:
             old, new = mask.sub("\0", old), mask.sub("\0", new)
@@ -98,6 +99,15 @@ def nature_of(was: str, now: str) -> Nature:
                 return nature
     preceding = was[max(shared.start - _GIT_STATUS_LENGTH, 0) : shared.start + _CONTEXT]
     return "git status" if _GIT_STATUS.search(preceding) else "text"
+
+
+def _changed_lines(old: str, new: str) -> tuple[str, str]:
+    """Without the lines that stayed, as those between two places that hold one id."""
+    old_lines, new_lines = old.split("\n"), new.split("\n")
+    if len(old_lines) != len(new_lines):
+        return old, new
+    pairs = [(was, now) for was, now in zip(old_lines, new_lines, strict=True) if was != now]
+    return "\n".join(was for was, _ in pairs), "\n".join(now for _, now in pairs)
 
 
 def _reordered(old: str, new: str) -> bool:

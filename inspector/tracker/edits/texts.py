@@ -1,6 +1,7 @@
 """How much two forms of one text have in common."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -41,7 +42,7 @@ def excerpts(was: str, now: str, width: int = 100) -> tuple[str, str]:
 
 
 def unchanged_bytes(was: Segment, now: Segment, memo: DigestMemo) -> Overlap:
-    """How much of a segment that changed in place is as it was, in the bytes that `size` counts."""
+    """How much of a segment that changed in place is as it was, before its first change and after, in bytes."""
     old, new = memo.text(was), memo.text(now)
     if not old or not new:
         return Overlap(0, 0)
@@ -52,7 +53,16 @@ def unchanged_bytes(was: Segment, now: Segment, memo: DigestMemo) -> Overlap:
         same_data = bool(data) and data == _DATA_DIGEST.findall(old)
         return Overlap(shared.start, now.size - len(new) + shared.end if same_data else 0)
     scale = min(now.size / len(new), was.size / len(old))
-    return Overlap(int(shared.start * scale), int(shared.end * scale))
+    between = _lines_kept(old[shared.start : len(old) - shared.end], new[shared.start : len(new) - shared.end])
+    return Overlap(int(shared.start * scale), int((between + shared.end) * scale))
+
+
+def _lines_kept(old: str, new: str) -> int:
+    """The characters of the lines that both have, where two changes lie far apart."""
+    if min(len(old), len(new)) < _LEAST_MOVED_BYTES:
+        return 0
+    kept = Counter(old.splitlines(keepends=True)) & Counter(new.splitlines(keepends=True))
+    return sum(len(line) * times for line, times in kept.items())
 
 
 def common_stretch(was: str, now: str, around: int) -> range:

@@ -10,6 +10,7 @@ from typing import cast
 
 from msgspec import Raw
 from msgspec.json import decode, encode
+from msgspec.structs import replace
 from xxhash import xxh3_128_digest
 
 from inspector.tracker.prompt.segments import Message, Origin, Part, Segment
@@ -102,6 +103,11 @@ class DigestMemo:
             return self._load(segment) if self._load else None
         label, body = held
         return (f"{label}\n" if label else "") + body.decode(errors="replace")
+
+    def shown_as(self, segment: Segment, label: str, body: bytes) -> Segment:
+        """The same segment with another text to show, such as one without its credentials. Its digest stays."""
+        self._hold(segment.digest, label, body)
+        return replace(segment, opening=body[:PREVIEW_BYTES])
 
     def invalidate(self) -> None:
         """Forget every parsed piece, so that each is decoded and hashed again when next seen."""

@@ -83,6 +83,8 @@ class Evidence(Struct, frozen=True):
         marked = [node for node, _ in previous.markers if node.segment.part == "messages"]
         if not marked or not self.edits or not previous.request.markers_logged or previous.route.implicit:
             return False
+        if self.compacted or self.edits[-1].moved_text:
+            return False
         gone = {node.key for edit in self.edits if edit.kind != "compaction" for node in edit.removed}
         return (
             all(node.key in gone for node in marked)

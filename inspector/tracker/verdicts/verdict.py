@@ -167,7 +167,7 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def gated_edits(self) -> list[Edit]:
         """Its edits that fail `check`, however little they lost, as test prompts are small."""
-        if self.previous is None or not self.edits or not self.request.answered:
+        if self.previous is None or not self.edits or self.edit == "compaction" or not self.request.answered:
             return []
         settled = _settled_depth(self.previous)
         # Text that comes back after every last message is no passing note once it is this long.

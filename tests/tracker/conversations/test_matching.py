@@ -1,7 +1,9 @@
 import pytest
+from msgspec.structs import replace
 
 from inspector.tracker import Tracker
-from tests.builders import body, prose, said, text, tool, tool_turn, usage
+from inspector.tracker.prompt import Source
+from tests.builders import START, body, prose, said, text, tool, tool_turn, usage
 
 REMINDER = {"type": "text", "text": "<system-reminder>The date is fixed.</system-reminder>"}
 SUMMARY = [{"role": "user", "content": [text("This session is being continued from an earlier one.")]}]
@@ -155,3 +157,33 @@ def test_a_branch_that_is_split_off_follows_its_own_last_request():
     sent = tracker.track(task("b", "c"), pending=True)
     done = tracker.complete(sent, None)
     assert (sent.edit, done.edit, done.conversation, done.lost_tokens) == ("append", "append", sent.conversation, 0)
+
+
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+@pytest.mark.parametrize("second", ["a", "abc"])
+def test_overlapping_pending_requests_leave_no_ghost(second, order):
+    tracker = Tracker()
+    sent = [tracker.track(body(names), pending=True) for names in ("a", second)]
+    done = {index: tracker.complete(sent[index], usage(0, 3000)) for index in order}
+    assert [(done[i].conversation, done[i].number) for i in (0, 1)] == [(sent[0].conversation, n) for n in (1, 2)]
+
+
+def test_two_recordings_with_one_thread_id_are_two_conversations():
+    request = Tracker().track(body("a")).request
+    recordings = [replace(request, subagent_id="t", source=Source(path, 1)) for path in ("old", "new")]
+    assert len({Tracker().observe(each).conversation for each in recordings}) == 2
+
+
+@pytest.mark.parametrize("names", ["abcdefg", "abxdefg", "cdefg", "abcde"])
+@pytest.mark.parametrize("system", [None, "It is 10:00"])
+def test_a_packed_conversation_is_judged_as_one_that_never_was(names, system):
+    def resumed(others):
+        tracker = Tracker()
+        first = tracker.track(body("abcde"), usage(0, 5000), time=START)
+        for number in range(others):
+            tracker.track(title_call([f"other {number}"]), time=START + 1000)
+        verdict = tracker.track(body(names, system=system), usage(0, 5600), time=START + 2000)
+        assert (verdict.previous is first.served) == (others == 1)
+        return verdict.conversation, verdict.number, verdict.edit, verdict.at, verdict.cause, verdict.lost_tokens
+
+    assert resumed(100) == resumed(1)
