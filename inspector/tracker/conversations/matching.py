@@ -132,6 +132,10 @@ class Conversations:
         summarised = self._summaries.pasted_by(request, tip, self._recent())
         return self._open_side_call(request, summarised) if summarised else self._open(request), False
 
+    def forget(self, thread: str) -> None:
+        if (conversation := self._named.pop(thread, None)) is not None:
+            self._unpacked.pop(conversation, None)
+
     def _open_thread(self, thread: Thread) -> Conversation:
         conversation = self._named[thread.id] = Conversation(conversation_id(thread.id), self._window)
         if forked_from := self._named.get(thread.forked_from or ""):

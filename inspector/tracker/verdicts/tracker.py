@@ -115,6 +115,10 @@ class Tracker:
             head=head,
         )
 
+    def forget(self, thread: str) -> None:
+        """Free the history of a thread that will have no more requests."""
+        self._conversations.forget(thread)
+
     def parent_of(self, conversation: str) -> str | None:
         """The conversation whose subagent or side call this is. A side call can learn it after its verdict."""
         return self._conversations.sessions.parents.get(conversation)
