@@ -20,7 +20,7 @@ class Listing(Struct, frozen=True):
 
     summary: Summary
     title: str
-    """Logged text, not yet made visible. It may be empty until it has been fetched from the log."""
+    """Logged text, not yet made visible."""
     log: str
     time: float
     """Of its latest request or, in a log without times, of the log's last change."""

@@ -48,10 +48,12 @@ class Listings:
             Listing(summary, summary.title.preview if summary.title else "", name, summary.last_time or modified)
             for summary in result.summaries
         )
-        if listings != self.by_log.get(name):
-            self._set(name, listings)
         if any(summary.title and not summary.title.opening for summary in result.summaries):
+            # They are sent once they have their titles.
+            self.by_log[name] = listings
             self._untitled[name] = format_name
+        elif listings != self.by_log.get(name):
+            self._set(name, listings)
 
     def remove(self, name: str) -> None:
         self._set(name, ())

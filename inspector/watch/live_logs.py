@@ -14,6 +14,8 @@ from inspector.watch.summary_cache import SummaryCache
 MOST_FOLLOWED = 32
 # A log that has been quiet this long gives its memory back, and is read once more if its agent goes on.
 RELEASE_SECONDS = 900
+# One that was only looked at is kept just long enough to go back to it.
+_LOOKED_AT_SECONDS = 10
 # When there is no room, one that has been quiet this long makes way.
 _QUIET_SECONDS = 60
 # Well within a frame, as the screen shares the interpreter.
@@ -57,6 +59,11 @@ class LiveLogs:
         return bool(self._unlisted)
 
     @property
+    def is_listed(self) -> bool:
+        """Whether every log is read, and `listings` has all that came of it."""
+        return self.is_loaded and not self._unlisted and not self.listings.lacks_titles
+
+    @property
     def bytes_left(self) -> int:
         """Roughly. Each log that is not yet read counts at least one."""
         if not self.is_surveyed:
@@ -79,7 +86,7 @@ class LiveLogs:
                 self._unlisted.add(each.name)
             if each.is_outdated:
                 self.catalog.doubt_streams(each.streams)
-            elif each is not opened and each.quiet_seconds > RELEASE_SECONDS:
+            elif each is not opened and _is_idle(each):
                 self._release(each)
         for job, result in self._cache.arrivals():
             self._arrived[job.name] = job, result
@@ -217,3 +224,8 @@ class LiveLogs:
         name = streams[0].id
         result = result.in_project(self._overlaps.project_of(name))
         self.listings.put(name, result, streams[0].format, self.modified(streams))
+
+
+def _is_idle(followed: FollowedLog) -> bool:
+    limit = RELEASE_SECONDS if followed.has_grown else _LOOKED_AT_SECONDS
+    return followed.tracked.was_read and followed.quiet_seconds > limit

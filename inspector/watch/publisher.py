@@ -113,7 +113,7 @@ class Publisher:
                     self._update_listings()
         found = len(logs.logs)
         # An empty list would tell the user that there are no logs.
-        if logs.listings.has_unsent or (logs.is_loaded and not logs.has_unlisted and found != self._found):
+        if logs.listings.has_unsent or (logs.is_listed and found != self._found):
             self._found = found
             self._post(Listed(logs.listings.take_unsent(BATCH), found))
 
@@ -138,7 +138,7 @@ class Publisher:
     def _post_progress(self) -> None:
         if self._logs.is_loaded:
             # It is over only once the screen has every figure.
-            if self._bytes_total and not self._logs.has_unlisted and not self._logs.listings.has_unsent:
+            if self._bytes_total and self._logs.is_listed and not self._logs.listings.has_unsent:
                 self._post(Progressed(self._bytes_total, self._bytes_total))
                 self._bytes_total = 0
         elif (now := time.monotonic()) >= self._next_progress:

@@ -93,7 +93,7 @@ class LogSelector:
         if self._opened is None and not is_guessing and logs.listings.version != self._listings_seen:
             self._listings_seen = logs.listings.version
             self._open_best()
-        if logs.is_loaded and not self._is_settled and not logs.has_unlisted:
+        if not self._is_settled and logs.is_listed:
             self._open_best()
             self._is_settled = self._opened is not None
 

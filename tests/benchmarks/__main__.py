@@ -16,17 +16,13 @@ def through_proxy(megabytes, rounds):
     yield Figure("Added to the first byte of the answer to a 500 KB request", proxy.measure()["added_ms"], "ms")
 
 
-def on_screen(megabytes, rounds):
-    return [Figure(name, value, "") for name, value in screen.measure().items()]
-
-
 # Each part with its heading on the page, and the functions that measure it.
 PARTS = {
     "reports": ("Reports", [commands.reports]),
     "shapes": ("Harder shapes", [commands.shapes]),
     "agents": ("More agents", [more_agents.readers, more_agents.large_database]),
     "traces": ("Traces", [traces.traces]),
-    "screen": ("The screen", [on_screen]),
+    "screen": ("The screen", [screen.screen]),
     "growing": ("Agents at work", [growing.growing]),
     "library": ("The library", [library.library]),
     "proxy": ("The proxy", [through_proxy]),

@@ -24,11 +24,9 @@ def test_only_what_can_never_be_a_log_is_refused_for_its_path(tmp_path, capsys, 
     assert message in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("words", "alerts", "has_project"), [([], True, True), (["logs", "--no-alerts"], False, False)]
-)
-def test_the_app_is_told_of_alerts_and_whether_paths_were_given(monkeypatch, words, alerts, has_project):
-    given = {}
-    monkeypatch.setattr("inspector.tui.InspectorApp", lambda paths, **options: given.update(options))
+@pytest.mark.parametrize(("words", "expected"), [([], (0, True)), (["logs", "--no-alerts"], (1, False))])
+def test_the_app_is_given_the_paths_and_the_choice_of_alerts(monkeypatch, words, expected):
+    given = []
+    monkeypatch.setattr("inspector.tui.InspectorApp", lambda paths, alerts, **more: given.append((len(paths), alerts)))
     main(words)
-    assert (given["alerts"], given["project"] is not None) == (alerts, has_project)
+    assert given == [expected]

@@ -35,23 +35,21 @@ def run(args: argparse.Namespace) -> int:
         _refuse_if_no_log(path)
     rules = rule_book(args)
 
-    from inspector.logs import current_project, default_folders
     from inspector.tui import InspectorApp
 
-    project = None if args.paths else current_project()
-    paths = args.paths or default_folders()
-    app = InspectorApp(paths, rules=rules, window=args.window, project=project, alerts=args.alerts)
-    return show(app, args)
+    return show(InspectorApp(args.paths, rules=rules, window=args.window, alerts=args.alerts), args)
 
 
 def _refuse_if_no_log(path: Path) -> None:
+    if not path.exists() or path.is_dir():
+        return
+    if not path.is_file():
+        raise UsageError(f"{path}: it is neither a file nor a folder")
+
     from inspector.logs import NotALog, streams_in
 
     try:
-        if path.is_file():
-            streams_in(str(path))
-        elif path.exists() and not path.is_dir():
-            raise UsageError(f"{path}: it is neither a file nor a folder")
+        streams_in(str(path))
     except NotALog as error:
         if not _may_become_a_log(path):
             raise UsageError(f"{path}: {error}") from error

@@ -38,6 +38,8 @@ class FollowedLog:
         self.repeats: frozenset[Call] = frozenset()
         """Its calls that count in another log."""
         self.was_listed = bool(listed)
+        """Whether it had summaries before it was followed."""
+        self.has_grown = has_grown
         self._options = options
         self._tally = Tally(self.tracked, listed)
         self._next: TrackedLog | None = None
@@ -75,6 +77,7 @@ class FollowedLog:
 
     def notice_change(self, changed: Set[str]) -> None:
         self.changed_at = time.monotonic()
+        self.has_grown = True
         self._had_last_look = False
         self._look(changed)
 
