@@ -72,7 +72,7 @@ class _UnheldFile(io.RawIOBase):
         if left <= 0:
             return 0
         with open(self._path, "rb", buffering=0) as file:
-            if os.fstat(file.fileno()).st_ino != self._state.inode:
+            if os.stat(self._path).st_ino != self._state.inode:
                 raise FileReplaced("it was replaced while it was being read")
             file.seek(self._position)
             count = file.readinto(memoryview(buffer)[:left])
