@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem, read_repairing
-from inspector.logs.containers import BAD_RECORD, UNREADABLE, Cursor, why_bad, why_unreadable
+from inspector.logs.containers import BAD_RECORD, COMPRESSED, UNREADABLE, Cursor, why_bad, why_unreadable
 from inspector.logs.merge import by_time, in_turn
 from inspector.logs.registry import FORMATS, Stream
 from inspector.logs.text_loader import load_text
@@ -21,6 +21,8 @@ PROBLEMS_KEPT = 1000
 _BATCH_BYTES = 2**20
 # The records of one reply come within seconds of each other.
 _SETTLED_SECONDS = 60
+# An edit touches one conversation's context, and a million tokens fit in this. Older text is fetched from the log.
+_TEXT_HELD = 5_000_000
 
 OnRead = Callable[[int], None]
 """Is given the bytes read since it was last called."""
@@ -34,13 +36,17 @@ class Log:
         streams: Iterable[Stream],
         rules: RuleBook | None = None,
         window: int = DEFAULT_WINDOW,
-        text_budget: int = TEXT_BUDGET,
+        text_budget: int | None = None,
     ) -> None:
         self.streams: list[Stream] = []
         self._cursors: dict[str, Cursor] = {}
         for stream in streams:
             self.add(stream)
         log_format = FORMATS[self.streams[0].format]
+        if text_budget is None:
+            # Fetching from a packed file unpacks all that comes before, so more is held.
+            is_packed = any(stream.path.endswith(COMPRESSED) for stream in self.streams)
+            text_budget = TEXT_BUDGET if is_packed else _TEXT_HELD
         self._memo = DigestMemo(partial(load_text, format_name=log_format.name), text_budget)
         self._reader = log_format.reader(self._memo)
         self._holder = self._reader if isinstance(self._reader, HoldsBack) else None
@@ -76,7 +82,7 @@ class Log:
         return map(self.tracker.observe, self.requests(final, on_read))
 
     def requests(self, final: bool = False, on_read: OnRead = lambda size: None) -> Iterator[Request]:
-        """As `read`, for a caller that gives each request to `tracker` itself."""
+        """What `read` gives to the tracker."""
         streams = [self._requests_in(stream, final, on_read) for stream in self.streams]
         if len(streams) == 1:
             return streams[0]
@@ -92,7 +98,8 @@ class Log:
         if self._holder is not None:
             yield from self._holder.finish(stream.id, final or _is_settled(stream))
         if final and isinstance(self._reader, Closes):
-            self._reader.close(stream.id)
+            for thread in self._reader.close(stream.id):
+                self.tracker.forget(thread)
 
     def _batches(self, stream_id: str, final: bool) -> Iterator[tuple[list[Request], int]]:
         """Runs of requests, each with the bytes that it was read from."""

@@ -58,8 +58,8 @@ class HoldsBack(Protocol):
 class Closes(Protocol):
     """A reader that can free what it holds of one stream."""
 
-    def close(self, stream_id: str) -> None:
-        """The stream has been read to its end, and will not be read again."""
+    def close(self, stream_id: str) -> Iterable[str]:
+        """The stream will not be read again. Returns the ids of the threads that nothing else can continue."""
 
 
 @runtime_checkable
