@@ -61,6 +61,7 @@ class Transaction:
         self._connection = connection
 
     def all(self, query: str, *arguments: object) -> list[Any]:
+        """Every row."""
         return self._connection.execute(query, arguments).fetchall()
 
     def first(self, query: str, *arguments: object) -> Any:
@@ -81,10 +82,9 @@ def read_database(path: str, read: Callable[[Transaction], Result]) -> Result:
     path = os.path.realpath(path)
     reason = "it keeps changing while it is read"
     for _ in range(_ATTEMPTS):
-        before = _states(path)
         try:
-            with _log_kept(path) if before.wal else nullcontext():
-                before = _states(path) if before.wal else before
+            with _log_kept(path) if _state(f"{path}-wal") else nullcontext():
+                before = _states(path)
                 mode = _mode(path, before)
                 result = _read_once(path, mode, read)
         except BlockingIOError:

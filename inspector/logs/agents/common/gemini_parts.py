@@ -5,6 +5,11 @@ from collections.abc import Iterable
 from inspector.tracker.prompt import DigestMemo, Json, Message, MessageBuilder
 
 
+def is_snapshot(text: str) -> bool:
+    """Whether it is the summary of a compaction. Reasoning may come before it, or instructions after."""
+    return text.lstrip().startswith("<state_snapshot>") or text.rstrip().endswith("</state_snapshot>")
+
+
 def message_of_parts(memo: DigestMemo, role: str, parts: Iterable[Json], injected: bool = False) -> Message:
     """`injected` is for text that no person typed."""
     builder = MessageBuilder(memo, role)

@@ -34,6 +34,8 @@ class _ModelCall(Struct, gc=False):
 
 
 class Data(Struct, gc=False):
+    """The fields of all the types that are read."""
+
     parentToolCallId: str | None = None
     # The session.
     sessionId: str | None = None

@@ -26,6 +26,8 @@ from inspector.tracker.prompt import (
 )
 
 _AGENT = "Copilot CLI"
+# A rewind may keep these events although they came after the calls that it took out.
+_MAY_FOLLOW_REWOUND_CALLS = ("session.resume", "session.shutdown", "session.info", "session.model_change")
 _CONVERSATION_CALLS = (None, "conversation-agent", "conversation-subagent", "conversation-user")
 
 
@@ -104,7 +106,7 @@ class CopilotReader(ThreadReader[_Agent]):
         subagent = event.agentId or fields.parentToolCallId
         agent = self._agent(source.path, subagent)
         found = handler(_Step(agent, subagent, event.id or source, fields, time, source))
-        if event.type not in ("session.resume", "session.shutdown", "session.info", "session.model_change"):
+        if event.type not in _MAY_FOLLOW_REWOUND_CALLS:
             self.states[source.path].kept_until = time or 0
         return found or []
 

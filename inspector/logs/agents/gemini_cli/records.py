@@ -8,14 +8,14 @@ from typing import Any
 from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
 
-from inspector.logs.agents.common import message_of_parts, text_message
+from inspector.logs.agents.common import is_snapshot, message_of_parts, text_message
 from inspector.tracker.dialects import count
 from inspector.tracker.prompt import DigestMemo, Json, Message, Usage
 
-_SNAPSHOT_START, _SNAPSHOT_END = "<state_snapshot>", "</state_snapshot>"
-
 
 class ToolCall(Struct, gc=False):
+    """One of a reply's calls, which gains its result when the tool ends."""
+
     id: str | None = None
     name: str | None = None
     args: Any = None
@@ -50,6 +50,8 @@ class Patch(ChatMessage, gc=False):
 
 
 class Fields(Struct, gc=False):
+    """What a header gives, and `$set` changes."""
+
     sessionId: str | None = None
     summary: str | None = None
     messages: list[ChatMessage] | None = None
@@ -81,7 +83,7 @@ def usage_of(tokens: Json | None) -> Usage | None:
 def user_message(memo: DigestMemo, message: ChatMessage) -> Message:
     parts = message.parts
     text = str(parts[0].get("text") or "").strip() if parts else ""
-    if text.startswith(_SNAPSHOT_START) or text.endswith(_SNAPSHOT_END):
+    if is_snapshot(text):
         return text_message(memo, text, kind="compaction")
     # Commands are logged, and never sent.
     return message_of_parts(memo, "user", [] if text.startswith(("/", "?")) else parts)

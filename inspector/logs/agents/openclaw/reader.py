@@ -80,11 +80,11 @@ class OpenClawReader(PiReader):
                     session.tree.replace_result(prune.call, prune.message(self._memo))
         super().on_entry(session, record, source)
 
-    def _on_message(self, session: Session, record: PiRecord, message: PiMessage, source: Source) -> list[Request]:
+    def on_message(self, session: Session, record: PiRecord, message: PiMessage, source: Source) -> list[Request]:
         if message.provider == _NO_PROVIDER:
             session.tree.add(replace(record, message=None))
             return []
-        requests = super()._on_message(session, record, message, source)
+        requests = super().on_message(session, record, message, source)
         return [request if request.id else replace(request, id=record.id) for request in requests]
 
     def _begin(self, stream_id: str, first_entry: str) -> None:

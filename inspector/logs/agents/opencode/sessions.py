@@ -25,6 +25,8 @@ class SessionHeader(Struct, gc=False):
 
 
 class Times(Struct, gc=False):
+    """Of a message or a tool's call, in epoch milliseconds."""
+
     created: Any = None
     compacted: Any = None
     """When a tool's result was pruned."""

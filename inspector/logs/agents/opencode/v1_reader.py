@@ -1,7 +1,7 @@
 """Rebuild the requests of OpenCode 1 and Kilo from their messages."""
 
 from heapq import heappop, heappush
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
@@ -142,7 +142,8 @@ class V1Reader(ThreadReader[_Session]):
 def _call_of(message_id: str, reply: _Message, source: Source) -> Call:
     usage, time = usage_of(reply.tokens), times.seconds(reply.time.created)
     failed = usage is None and reply.error is not None and not reply.error.is_abort
-    status: Any = (reply.error.data or {}).get("statusCode") if failed and reply.error else None
+    details = reply.error.data if reply.error and failed else None
+    status = details and details.get("statusCode")
     return Call(
         # A fork's copies have new ids.
         identity=(time or message_id, usage),

@@ -30,7 +30,7 @@ _KEEP_ALIVE = "cache_warm"
 
 
 class PiReader:
-    """An agent that stores pi's entries in its own way can override `thread_of`, `identity_of` and `on_entry`."""
+    """An agent that stores pi's entries in its own way can override `thread_of`, `on_entry` and `on_message`."""
 
     def __init__(self, memo: DigestMemo) -> None:
         self._memo = memo
@@ -46,7 +46,7 @@ class PiReader:
         session = self.session(source.path)
         if (message := record.message) is not None and record.type == "message":
             runs = records.delegated(message)
-            requests = self._on_message(session, record, message, source)
+            requests = self.on_message(session, record, message, source)
             for index, run in enumerate(runs):
                 requests += self._on_delegated(session, run, f"{message.toolCallId} {index}", source)
             return requests
@@ -104,7 +104,7 @@ class PiReader:
         if kind in _TITLED and (title := title_segment(self._memo, record.title or record.name or record.task)):
             session.thread = replace(session.thread, title=title)
 
-    def _on_message(self, session: Session, record: Record, message: PiMessage, source: Source) -> list[Request]:
+    def on_message(self, session: Session, record: Record, message: PiMessage, source: Source) -> list[Request]:
         if message.role == "assistant":
             return self._on_reply(session, record, message, source)
         session.note(record, session.tree.add(record))
@@ -152,7 +152,7 @@ class PiReader:
     def _on_delegated(self, parent: Session, run: Delegated, name: str, source: Source) -> Iterator[Request]:
         session = Session(self._memo, side_thread(self._memo, parent.thread, name, run.agent))
         for message in run.messages or ():
-            yield from self._on_message(session, Record("message", message=message), message, source)
+            yield from self.on_message(session, Record("message", message=message), message, source)
 
     def _side_call(
         self, session: Session, record: Record, usage: Usage, time: float | None, source: Source

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from operator import itemgetter
 
-from msgspec import UNSET
 from msgspec.structs import replace
 
 from inspector.logs.agents.common import Call, ThreadReader, ThreadState, side_thread, title_segment
@@ -45,10 +44,11 @@ class QwenReader(ThreadReader[_Transcript]):
         payload = records.decode_payload(record.systemPayload if record.subtype in _PAYLOADS_READ else b"{}")
         time = times.seconds(record.timestamp)
         transcript = self._transcript_of(record, source.path)
-        if record.parentUuid is not UNSET and record.uuid:
+        if record.parentUuid is None:
+            transcript.history = History()
+        elif record.parentUuid in transcript.histories:
             # A parent that is missing was on a damaged line, and is no sign of a branch.
-            parent = transcript.histories.get(record.parentUuid, transcript.history) if record.parentUuid else History()
-            transcript.history = parent
+            transcript.history = transcript.histories[record.parentUuid]
 
         found = []
         if record.message is not None and record.subtype != "realtime_message":
@@ -75,14 +75,12 @@ class QwenReader(ThreadReader[_Transcript]):
                 transcript = self._subagent(transcript.thread, record.agentId)
             self.states[path] = transcript
         thread = transcript.thread
-        thread_id = f"qwen {session}" if session and thread.parent is None else thread.id
-        if (thread_id, record.version or thread.version) != (thread.id, thread.version) or not thread.project:
-            transcript.thread = replace(
-                thread,
-                id=thread_id,
-                version=record.version or thread.version,
-                project=thread.project or record.cwd or "",
-            )
+        transcript.thread = replace(
+            thread,
+            id=f"qwen {session}" if session and thread.parent is None else thread.id,
+            version=record.version or thread.version,
+            project=thread.project or record.cwd or "",
+        )
         return transcript
 
     def _subagent(self, main: Thread, agent_id: str) -> _Transcript:

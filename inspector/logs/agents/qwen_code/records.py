@@ -5,14 +5,14 @@ from typing import Any
 from msgspec import UNSET, Raw, Struct, UnsetType, field
 from msgspec.json import Decoder
 
-from inspector.logs.agents.common import decode_or_link, message_of_parts, text_message
+from inspector.logs.agents.common import decode_or_link, is_snapshot, message_of_parts, text_message
 from inspector.tracker.dialects import count
 from inspector.tracker.prompt import DigestMemo, Json, Message, Usage
 
-SUMMARY_TAG = "<state_snapshot>"
-
 
 class Content(Struct, gc=False):
+    """One message."""
+
     role: str | None = None
     parts: list[Json] | None = None
 
@@ -28,6 +28,8 @@ class _Link(Struct, gc=False):
 
 
 class Record(_Link, gc=False):
+    """One line. Its payload is decoded only for the subtypes that are read."""
+
     subtype: str | None = None
     sessionId: str | None = None
     forkedFrom: _Origin | None = None
@@ -79,12 +81,12 @@ class ApiEvent(Struct, gc=False):
 
     @property
     def is_summary(self) -> bool:
-        text = (self.response_text or "").strip()
-        is_snapshot = text.startswith(SUMMARY_TAG) or text.endswith(SUMMARY_TAG.replace("<", "</"))
-        return is_snapshot or (self.prompt_id or "").startswith("compress-")
+        return is_snapshot(self.response_text or "") or (self.prompt_id or "").startswith("compress-")
 
 
 class Payload(Struct, gc=False):
+    """Of a `system` record."""
+
     uiEvent: ApiEvent | None = None
     compressedHistory: list[Content] | None = None
     customTitle: str | None = None
@@ -112,7 +114,7 @@ def compressed_messages(memo: DigestMemo, history: list[Content]) -> list[Messag
     for content in history:
         parts = content.parts or []
         text = str(parts[0].get("text") or "") if parts else ""
-        if content.role == "user" and SUMMARY_TAG in text:
+        if content.role == "user" and is_snapshot(text):
             messages.append(text_message(memo, text, kind="compaction"))
             parts = parts[1:]
         messages.append(message_of(memo, Content(content.role, parts), injected=False))
