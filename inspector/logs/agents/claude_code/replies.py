@@ -11,7 +11,7 @@ from inspector.logs.agents.claude_code.tree import Context, FileThread
 from inspector.tracker.prompt import History, Request, Usage
 
 # Only the lines of calls that run side by side come out of order.
-_CONTEXTS_KEPT = 200
+_CONTEXTS_KEPT = 2000
 
 
 class Reply(Struct, eq=False, gc=False):
