@@ -12,13 +12,11 @@ from inspector.logs.agents.claude_code.records import (
     ApiRequest,
     Blob,
     Notice,
-    Payload,
     Row,
     ShapeRecord,
-    counts_of,
     row_of,
 )
-from inspector.logs.agents.claude_code.replies import CountedReplies, Reply
+from inspector.logs.agents.claude_code.reply_lines import ReplyLines
 from inspector.logs.agents.claude_code.threads import Threads
 from inspector.logs.agents.claude_code.tree import RecordTree
 from inspector.logs.base import times
@@ -26,12 +24,10 @@ from inspector.tracker.prompt import (
     NOT_LOGGED,
     Activity,
     DigestMemo,
-    Message,
     Request,
     Source,
     StablePrefix,
     Thread,
-    Usage,
 )
 
 # The model of a reply that Claude Code wrote itself.
@@ -42,16 +38,18 @@ class TranscriptReader:
     """Reads a session with its subagents and forks."""
 
     def __init__(self, memo: DigestMemo) -> None:
-        self.outdated = False
         self._memo = memo
         self._prefix = StablePrefix()
         self._tree = RecordTree()
         self._threads = Threads(memo, self._tree)
         self._exact = ExactRequests(memo)
         self._model_calls = ModelCalls(memo, self._tree, self._threads)
-        self._counted = CountedReplies()
+        self._reply_lines = ReplyLines(memo, self._tree, self._exact.hashes)
         self._files: dict[str, FileCalls] = {}
-        self._logs_stop_reasons = False
+
+    @property
+    def outdated(self) -> bool:
+        return self._reply_lines.came_too_late
 
     def read(self, line: bytes, source: Source) -> Sequence[Request]:
         row = row_of(line)
@@ -62,7 +60,7 @@ class TranscriptReader:
             file.change_version(row.version)
         kind = row.type
         if kind == "assistant" and row.message is not None and row.message.model != _LOCAL_REPLY:
-            return self._on_reply_line(file, row, row.message, source)
+            return self._reply_lines.read(file, row, row.message, source)
         if row.uuid is None:
             return self._on_record_outside_tree(file, row, line, source)
         if row.uuid in self._tree.contexts:
@@ -83,7 +81,7 @@ class TranscriptReader:
     def finish(self, stream_id: str, settled: bool) -> Sequence[Request]:
         """Give a file's newest call, as pending if its reply is plainly still being written."""
         file = self._files.get(stream_id)
-        return file.pause(expects_more_lines=self._logs_stop_reasons and not settled) if file else ()
+        return file.pause(expects_more_lines=self._reply_lines.have_stop_reasons and not settled) if file else ()
 
     def sessions(self) -> Iterator[tuple[Thread, Activity]]:
         for path, file in self._files.items():
@@ -115,69 +113,6 @@ class TranscriptReader:
         self._threads.add_user_text(row, path, message)
         if file.open_call is not None:
             file.open_call.is_interrupted = True
-
-    def _on_reply_line(self, file: FileCalls, row: Row, payload: Payload, source: Source) -> Sequence[Request]:
-        message_id = payload.id or row.requestId or row.uuid or str(source)
-        is_copy = row.uuid in self._tree.contexts
-        if is_copy:
-            self._tree.add_copy(row, source.path)
-            if message_id in self._counted:
-                return file.end_without_usage(row.requestRef)
-        # A copy's text is in the tree already. It is read on only because the first one had no usage.
-        message = None if is_copy else segments.assistant_message(self._memo, payload.content)
-        reply, last = file.reply, file.last_line
-        requests: Sequence[Request] = ()
-        repeats_last = last and (payload.usage, payload.id, payload.model) == (last.usage, last.id, last.model)
-        if reply is None or reply.id != message_id or not repeats_last or reply.request_id != row.requestId:
-            reply, requests = self._on_new_usage(file, message_id, row, payload, source)
-        file.reply, file.last_line = reply, payload
-        if message is not None:
-            self._add_reply_line(file, reply, row, payload, message)
-        if payload.stop_reason:
-            self._logs_stop_reasons = True
-            if reply.usage is None:
-                return (*requests, *file.end_without_usage(row.requestRef))
-        return requests
-
-    def _on_new_usage(
-        self, file: FileCalls, message_id: str, row: Row, payload: Payload, source: Source
-    ) -> tuple[Reply, Sequence[Request]]:
-        """The reply that a line opens or revises, and the call that this ends."""
-        counts = counts_of(payload.usage)
-        usage = counts.usage() if counts else None
-        known = self._known_reply(file, message_id, row, usage)
-        if known is not None and known.context.thread.path == source.path:
-            reply = known
-        else:
-            reply = Reply(message_id, row.requestId, self._tree.open_reply(row, source.path, usage))
-        closed = () if reply is file.reply else file.end_call()
-        if known is not None and known is not reply:
-            # A forked subagent repeats its parent's reply under a new uuid.
-            reply.usage = known.usage
-            reply.context.thread.origin = known.context.thread
-            reply.context.edit = None
-        elif counts and usage and reply.usage is None:
-            reply.usage = usage
-            self._counted.add(reply)
-            file.open(reply, row, payload, counts, source)
-        elif counts and usage:
-            reply.usage = usage
-            self.outdated |= file.revise(reply, row, payload, counts)
-        return reply, closed
-
-    def _known_reply(self, file: FileCalls, message_id: str, row: Row, usage: Usage | None) -> Reply | None:
-        latest = file.reply
-        parent = self._tree.contexts.get(row.parentUuid)
-        if latest is not None and latest.id == message_id and latest.has_line(row, usage, parent):
-            return latest
-        return self._counted.find(message_id, row, usage, parent)
-
-    def _add_reply_line(self, file: FileCalls, reply: Reply, row: Row, payload: Payload, message: Message) -> None:
-        self._tree.add_reply_line(row, reply.context, message)
-        if message.segments:
-            file.events.on_reply_line(message.segments[-1], payload.stop_reason)
-        if file.logs_requests:
-            self._exact.hashes.add_reply_line(reply.context.thread.path, reply, payload.content, message)
 
     def _on_attachment(self, file: FileCalls, row: Row, source: Source) -> Sequence[Request]:
         attachment = row.attachment or {}
