@@ -7,7 +7,7 @@ import json
 import brotli
 import pytest
 
-from inspector.logs import NotALog
+from inspector.logs import NotALog, load_text
 from inspector.logs.containers.files import zstd
 from tests import sample_traces
 from tests.builders import ANTHROPIC, body
@@ -134,3 +134,16 @@ def test_an_archives_encoded_reply_and_its_call_without_one(read):
         True,
         [],
     )
+
+
+def test_the_headers_of_an_mcp_tool_are_not_shown(read):
+    tool = {
+        "type": "mcp",
+        "server_label": "shop",
+        "server_url": "https://mcp.test",
+        "headers": {"X-Key": sample_traces.KEY},
+    }
+    sent = {"model": "gpt-5.4", "input": "Hello", "tools": [tool]}
+    (verdict,), _ = read(cassette_of([interaction(sent, "https://api.openai.com/v1/responses")]))
+    text = load_text(verdict.request.head.tip.segment)
+    assert "shop" in text and sample_traces.KEY not in text
