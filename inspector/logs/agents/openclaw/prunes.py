@@ -8,6 +8,7 @@ from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from inspector.logs.agents.common import result_message
+from inspector.logs.agents.pi import Session
 from inspector.tracker.prompt import DigestMemo, Message
 
 CUSTOM_TYPE = "openclaw.cache-ttl"
@@ -52,3 +53,22 @@ def prunes_in(data: Raw) -> list[Prune]:
     for each in changes.prunedToolResults:
         texts[each.key] = _TRIMMED if each.mode == "soft" else each.placeholder or ""
     return [Prune(found[1], text) for key, text in texts.items() if (found := _RESULT_KEY.fullmatch(key))]
+
+
+class AppliedPrunes:
+    """Those of one window, in order, so that a rewind can take back the ones that came after its target."""
+
+    def __init__(self) -> None:
+        self._applied: dict[Prune, tuple[int, Message | None]] = {}
+        """Each with the line that made it, and what was sent before."""
+
+    def apply(self, memo: DigestMemo, session: Session, data: Raw, line: int) -> None:
+        for prune in prunes_in(data):
+            if prune not in self._applied:
+                self._applied[prune] = line, session.tree.replace_result(prune.call, prune.message(memo))
+
+    def take_back_after(self, session: Session, line: int) -> None:
+        for prune, (made_at, before) in reversed(list(self._applied.items())):
+            if made_at > line:
+                session.tree.replace_result(prune.call, before)
+                del self._applied[prune]

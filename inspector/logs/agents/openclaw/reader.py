@@ -48,7 +48,9 @@ class OpenClawReader(PiReader):
         """The thread of each window's id."""
         self._copies: defaultdict[str, dict[str | None, Thread]] = defaultdict(dict)
         """By a first entry's id, the threads that open with it, by their keys."""
-        self._prunes: set[tuple[str, prunes.Prune]] = set()
+        self._prunes: defaultdict[str, prunes.AppliedPrunes] = defaultdict(prunes.AppliedPrunes)
+        self._lines: dict[str | None, int] = {}
+        """Of each entry, in the latest window that has it."""
 
     def read(self, line: bytes, source: Source) -> list[Request]:
         line = unarchived(line)
@@ -74,13 +76,14 @@ class OpenClawReader(PiReader):
         if record.type == "reset":
             record = replace(record, type="reset_boundary")
         elif record.customType == prunes.CUSTOM_TYPE:
-            for prune in prunes.prunes_in(record.data):
-                if (source.path, prune) not in self._prunes:
-                    self._prunes.add((source.path, prune))
-                    session.tree.replace_result(prune.call, prune.message(self._memo))
+            self._prunes[source.path].apply(self._memo, session, record.data, source.line)
+        elif record.type == "leaf":
+            self._prunes[source.path].take_back_after(session, self._lines.get(record.targetId, source.line))
+        self._lines[record.id] = source.line
         super().on_entry(session, record, source)
 
     def on_message(self, session: Session, record: PiRecord, message: PiMessage, source: Source) -> list[Request]:
+        self._lines[record.id] = source.line
         if message.provider == _NO_PROVIDER:
             session.tree.add(replace(record, message=None))
             return []

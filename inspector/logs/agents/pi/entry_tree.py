@@ -64,10 +64,13 @@ class EntryTree:
             self.context.revise(entry, pruned)
         return self.context.sent_after(reply.parent, placement)
 
-    def replace_result(self, call: str, message: Message | None) -> None:
-        """Have the calls to come send this in place of a tool call's result."""
-        if call in self._results:
-            self.context.revise(self._results[call], message)
+    def replace_result(self, call: str, message: Message | None) -> Message | None:
+        """Have the calls to come send this in place of a tool call's result. Returns what they sent so far."""
+        if (entry := self._results.get(call)) is None:
+            return None
+        before = entry.message
+        self.context.revise(entry, message)
+        return before
 
     def _parent(self, record: Record) -> Entry | None:
         if record.id is None or record.parentId is UNSET:

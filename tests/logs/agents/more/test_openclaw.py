@@ -46,6 +46,18 @@ def test_a_trim_and_then_a_clearing_are_each_one_rewrite(agent, session):
     assert all(load_text(node.segment) for verdict in verdicts for node in verdict.served.tip.after(0))
 
 
+def test_a_rewind_takes_back_the_prunes_that_came_after_its_target(agent, session):
+    agent.log_prune(session, session.tools[0], "soft")
+    turn(agent, session, "Kept.")
+    agent.ask(session, "Undone.")
+    agent.log_prune(session, session.tools[0], "hard")
+    agent.reply(session, "Done.")
+    agent.undo(session)
+    turn(agent, session)
+    results = [texts_of(verdict)[3][:9] for verdict in verdicts_in(agent.folder)[2:]]
+    assert results == ["(trimmed ", "[cleared]", "(trimmed "]
+
+
 def test_a_reply_that_the_gateway_wrote_is_neither_a_call_nor_sent(agent, session):
     mirror = {"role": "assistant", "provider": "openclaw", "model": "delivery-mirror", "content": "Delivered."}
     agent.add(session, "message", message=mirror)
