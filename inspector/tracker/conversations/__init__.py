@@ -6,7 +6,16 @@ conversation starts one.
 
 from inspector.tracker.conversations.conversation import Conversation, conversation_id
 from inspector.tracker.conversations.matching import Conversations
-from inspector.tracker.conversations.sharing import MissedShare, Openings, started_together
+from inspector.tracker.conversations.sharing import PATTERN, MissedShare, Openings, started_together
 from inspector.tracker.conversations.summaries import resent
 
-__all__ = ["Conversation", "Conversations", "MissedShare", "Openings", "conversation_id", "resent", "started_together"]
+__all__ = [
+    "PATTERN",
+    "Conversation",
+    "Conversations",
+    "MissedShare",
+    "Openings",
+    "conversation_id",
+    "resent",
+    "started_together",
+]

@@ -43,7 +43,9 @@ class Conversation:
         self.turn_start = 0
         """The prompt size with which the latest turn began."""
         self.has_read = False
-        self.summarises: Conversation | None = None
+        self.side_call_of: Conversation | None = None
+        """The conversation that it sends again, to have it summarised or for some other chore."""
+        self.summarises = False
         self.findings: dict[str, int] = {}
         """How often each has occurred, by its id."""
         self._window = window
@@ -60,6 +62,10 @@ class Conversation:
         progress.stability.add(previous.request.head)
         progress.earlier.add(previous, compacted=False, hit=False)
         return progress
+
+    @property
+    def is_packed(self) -> bool:
+        return isinstance(self._progress, PackedResult)
 
     @property
     def previous(self) -> CacheResult | None:

@@ -72,7 +72,7 @@ class Conversations:
         if request.thread is not None:
             return
         self._summaries.remember(conversation, served, compacted=edit == "compaction")
-        if request.subagent_id and conversation.summarises is None:
+        if request.subagent_id and conversation.side_call_of is None:
             return
         if before is not None:
             self._responses.pop(before.request.id or "", None)
@@ -88,7 +88,7 @@ class Conversations:
             self._unanswered.pop(served.tip.key, None)
         if request.id:
             self._responses[request.id] = conversation
-        if conversation.summarises is None:
+        if conversation.side_call_of is None:
             self._sent.add(served.tip.after(served.shared.depth) if new is None else new, conversation)
 
     def side_call_came_between(self, conversation: Conversation) -> bool:
@@ -118,10 +118,10 @@ class Conversations:
         else:
             found = self._extended(request, tip) or self._responses.get(request.follows or "")
             found = found or self._sent.continued(request, tip) or self._sent.most_shared(request, tip, self._tips)
-        if found is not None and found.summarises is not None:
-            return self._rejoined(found, found.summarises, request, tip), False
+        if found is not None and found.side_call_of is not None:
+            return self._rejoined(found, found.side_call_of, request, tip), False
         if found and found.previous and self._summaries.is_side_call(request, tip, found.previous):
-            return self._open_side_call(request, found), False
+            return self._open_side_call(request, tip, found), False
         if found and found.previous and request.history.depth >= found.previous.request.history.depth:
             return found, False
         if summarised := self._summaries.compacted_by(request, tip, found, self._sent, self._recent()):
@@ -130,7 +130,7 @@ class Conversations:
         if found is not None:
             return found, False
         summarised = self._summaries.pasted_by(request, tip, self._recent())
-        return self._open_side_call(request, summarised) if summarised else self._open(request), False
+        return self._open_side_call(request, tip, summarised) if summarised else self._open(request), False
 
     def forget(self, thread: str) -> None:
         if (conversation := self._named.pop(thread, None)) is not None:
@@ -155,9 +155,10 @@ class Conversations:
         name = f"{request.source.path if request.source else ''} {self._opened}"
         return Conversation(conversation_id(name), self._window)
 
-    def _open_side_call(self, request: Request, summarised: Conversation) -> Conversation:
+    def _open_side_call(self, request: Request, tip: Node, summarised: Conversation) -> Conversation:
         call = self._new(request)
-        call.summarises = summarised
+        call.side_call_of = summarised
+        call.summarises = not self._summaries.is_other_chore(request, tip)
         self.sessions.parents[call.id] = summarised.id
         if summarised.previous and summarised.previous.request.head.tip.key == request.head.tip.key:
             call.go_on_from(summarised)
@@ -217,7 +218,7 @@ class Conversations:
             found
             for found in self._recent()
             if (before := found.previous) is not None
-            and not found.summarises
+            and not found.side_call_of
             and before.request.session == request.session
             and similar_heads(before.request.head, request.head)
             and (summaries[0].kind == "compaction" or has_reply(own_words(before.request, before.tip)))
@@ -232,7 +233,7 @@ class Conversations:
         question = self._memo.text(segments[0]) or ""
         for found in self._recent():
             before = found.previous
-            if before is None or found.summarises or not same_session(before.request, request):
+            if before is None or found.side_call_of or not same_session(before.request, request):
                 continue
             asked = own_words(before.request, before.tip)
             if not asked or has_reply(asked) or not similar_heads(before.request.head, request.head):

@@ -19,8 +19,9 @@ from inspector.tracker.conversations.likeness import (
 from inspector.tracker.edits import COMPACTED_MESSAGES, PROBE_CHARACTERS, is_summary
 from inspector.tracker.prompt import DigestMemo, Node, Request, Segment
 
-# Both are searched for in lower-case text. The first is of use only where the shape of a request speaks for it too.
+# All are searched for in lower-case text. Single words count only where the shape of a request speaks for it too.
 _SUMMARY_WORDS = ("summar", "compact", "snapshot", "checkpoint", "handoff", "condens", "recap", "continuing our conv")
+_OTHER_CHORES = ("title", "follow-up", "suggest", "memories")
 _ASKS_FOR_SUMMARY = re.compile(
     r"summar\w* (?:of |for )?(?:\w+ ){0,3}(?:conversation|session|transcript|chat)|context checkpoint"
     r"|(?:conversation|session|transcript)(?: history| above| so far)?,? (?:\w+ ){0,3}summar|<conversation>"
@@ -63,15 +64,15 @@ class Summaries:
         text = served.request.reply
         if compacted:
             self._asked.pop(conversation, None)
-        if conversation.summarises is not None or self._asks(served.tip.segment):
-            self._asked[conversation.summarises or conversation] = _Reply(conversation, served, text)
+        if conversation.summarises or (conversation.side_call_of is None and self._asks(served.tip.segment)):
+            self._asked[conversation.side_call_of or conversation] = _Reply(conversation, served, text)
             if len(self._asked) > _REPLIES_KEPT:
                 del self._asked[next(iter(self._asked))]
         elif len(text) >= _SHORTEST_REPLY:
             self._replies.append(_Reply(conversation, served, text))
 
     def is_side_call(self, request: Request, tip: Node, before: CacheResult) -> bool:
-        """Whether a request that repeats a conversation's messages does so only to have them summarised."""
+        """Whether a request that repeats a conversation's messages does so only for a summary, or the like."""
         if request.asks_for_summary:
             return True
         last, head, old_head = tip.segment, request.head, before.request.head
@@ -86,7 +87,17 @@ class Summaries:
         lost_tools = bool(old_head.tools) and not head.tools
         if mostly_alike(old_head.segments("system"), system):
             return lost_tools and instruction is not None and self._mentions(instruction)
-        return (lost_tools and instruction is not None) or any(map(self._asks, (last, *system)))
+        if instruction is not None and lost_tools:
+            return True
+        if instruction is not None and 2 * head.tip.offset < old_head.tip.offset:
+            return self._mentions(instruction) or self.is_other_chore(request, tip)
+        return any(map(self._asks, (last, *system)))
+
+    def is_other_chore(self, request: Request, tip: Node) -> bool:
+        """Whether a side call asks for something else than a summary, such as a title."""
+        instructions = [tip.segment, *request.head.segments("system")]
+        is_chore = any(word in self._instruction(each) for each in instructions for word in _OTHER_CHORES)
+        return is_chore and not any(map(self._asks, instructions))
 
     def pasted_by(self, request: Request, tip: Node, recent: Iterable[Conversation]) -> Conversation | None:
         """The conversation that a new one sets out as text, in order to have it summarised."""
@@ -133,8 +144,8 @@ class Summaries:
     ) -> Conversation | None:
         """Whose summary a reply is, now that another request opens with it."""
         request, tip = reply.served.request, reply.served.tip
-        if reply.conversation.summarises is not None:
-            return reply.conversation.summarises
+        if reply.conversation.side_call_of is not None:
+            return reply.conversation.side_call_of
         if request.history.depth < COMPACTED_MESSAGES:
             return self._quoted(request, tip, recent, _QUOTES_NEEDED)
         # A reply that is kept along with its question is only the end of a history that was cut short.
@@ -153,7 +164,7 @@ class Summaries:
         text = "\n".join(self._memo.text(node.segment) or "" for node in tip.after(request.head.tip.depth))
         for conversation in recent:
             before = conversation.previous
-            if before is None or before.request.history.depth < COMPACTED_MESSAGES or conversation.summarises:
+            if before is None or before.request.history.depth < COMPACTED_MESSAGES or conversation.side_call_of:
                 continue
             segments = own_words(before.request, before.tip)
             quotes = {_quote(segment) for segment in (*segments[:_QUOTES_TRIED], *segments[-_QUOTES_TRIED:])}

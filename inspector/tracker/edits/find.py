@@ -108,7 +108,8 @@ def _history_edits(every_run: list[_Run], compacted: bool) -> list[Edit]:
     runs = [run for run in every_run if _is_edit(run)]
     if not runs:
         return []
-    if runs[-1].following is None and (_same_results(last := runs[-1]) or _new_ids(last)):
+    last = runs[-1]
+    if last.following is None and (_same_results(last) or _new_ids(last)):
         # The closing segments came back in another form, so what follows them is merely appended.
         kept = len(last.removed)
         runs[-1] = last._replace(added=last.added[:kept], following=last.added[kept - 1])
@@ -125,17 +126,21 @@ def _identity(node: Node) -> bytes:
 
 
 def _same_results(run: _Run) -> bool:
-    old, new = ([(node.segment.kind, node.segment.call) for node in nodes] for nodes in (run.removed, run.added))
+    """Whether the closing tool results came back for the same calls, with other text."""
+    old = [(node.segment.kind, node.segment.call) for node in run.removed]
+    new = [(node.segment.kind, node.segment.call) for node in run.added]
     return old == new[: len(old)] and all(kind == "tool_result" and call for kind, call in old)
 
 
 def _new_ids(run: _Run) -> bool:
     """Whether the history grew, and its calls and results came back under other ids."""
-    old, new = (
-        [(each.kind, each.name, each.opening, each.size - len(each.call)) for each in (node.segment for node in nodes)]
-        for nodes in (run.removed, run.added)
-    )
+    old = [_without_id(node.segment) for node in run.removed]
+    new = [_without_id(node.segment) for node in run.added]
     return len(new) > len(old) and old == new[: len(old)] and all(node.segment.call for node in run.removed)
+
+
+def _without_id(segment: Segment) -> tuple[str, str, bytes, int]:
+    return segment.kind, segment.name, segment.opening, segment.size - len(segment.call)
 
 
 def _is_edit(run: _Run) -> bool:
@@ -158,7 +163,8 @@ def _kind(run: _Run, went: set[bytes], came: set[bytes]) -> EditKind:
 
 
 def _is_compaction(first: _Run, runs: list[_Run]) -> bool:
-    removed, added = [node for run in runs for node in run.removed], [node for run in runs for node in run.added]
+    removed = [node for run in runs for node in run.removed]
+    added = [node for run in runs for node in run.added]
     if any(node.segment.kind == "compaction" for node in added):
         return True
     if count_messages(removed) < COMPACTED_MESSAGES or _follows_a_reply(first.anchor):

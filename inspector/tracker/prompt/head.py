@@ -8,6 +8,7 @@ from msgspec import Struct
 from inspector.tracker.prompt.chain import ROOT, Node
 from inspector.tracker.prompt.segments import Message, Segment
 
+# More than a session has of subagents and side calls at once.
 RECENT_HEADS = 64
 # Listed among the tools, but rendered with the system prompt.
 SERVER_TOOL = "server_tool"
@@ -47,6 +48,7 @@ def _chain(tip: Node, placed: _Placed) -> Node:
 def _assemble(
     chain: Callable[[Node, _Placed], Node], tools: tuple[Message, ...] | None, system: tuple[Message, ...] | None
 ) -> Head:
+    """Chain the parts in the order in which the provider renders them, without a leading billing block."""
     placed = sorted(enumerate(tools or ()), key=lambda item: any(s.kind == SERVER_TOOL for s in item[1].segments))
     billing = system[0].billing if system else ""
     blocks = list(enumerate(system or ()))
@@ -56,7 +58,8 @@ def _assemble(
     # In two steps, so that heads with the same tools share those nodes.
     for part in (placed, blocks):
         tip = chain(tip, tuple((position, piece.segments) for position, piece in part if piece.segments))
-    markers, depth = [], 0
+    markers = []
+    depth = 0
     for _, piece in placed + blocks:
         if piece.markers:
             markers += [(tip.up_to(depth + count), lifetime) for count, lifetime in piece.markers if depth + count]

@@ -57,7 +57,8 @@ class History:
 
     def chained(self, base: Node) -> Node:
         """The chain of these messages after `base`. Only those not yet chained after it are hashed."""
-        fresh, link, tip = [], self, base
+        fresh = []
+        link, tip = self, base
         while link.parent is not None:
             if (known := link._chained) is not None and known[0] is base:
                 tip = known[1]
@@ -70,10 +71,11 @@ class History:
         return tip
 
     def unchain(self, base: Node, depth: int) -> None:
-        """Let go of the chain after `base` beyond that depth, so that a history kept for replays stays small."""
+        """Let go of the chain after `base` beyond that depth, so that a history that is kept stays small."""
         link: History | None = self
         while link is not None and (known := link._chained) and known[0] is base and known[1].depth > depth:
-            link._chained, link = None, link.parent
+            link._chained = None
+            link = link.parent
 
 
 _NOTHING = Message(())

@@ -14,6 +14,8 @@ Settings = tuple[tuple[str, str], ...]
 
 
 class Source(Struct, frozen=True, order=True, array_like=True, gc=False):
+    """Where in a log a request was recorded."""
+
     path: str
     line: int
 

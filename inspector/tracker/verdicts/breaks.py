@@ -8,7 +8,7 @@ from inspector.tracker.verdicts.causes import cause_of, is_healthy
 from inspector.tracker.verdicts.changes import Changes
 from inspector.tracker.verdicts.edit_words import explain_edit
 from inspector.tracker.verdicts.evidence import Evidence, divergence_of
-from inspector.tracker.verdicts.first_requests import sharing_break, summary_break
+from inspector.tracker.verdicts.first_requests import sharing_break, side_call_break
 from inspector.tracker.verdicts.suspects import Suspects
 from inspector.tracker.verdicts.verdict import Break
 
@@ -25,8 +25,8 @@ class BreakFinder:
         self._suspects = Suspects()
 
     def of_first(self, conversation: Conversation, served: CacheResult) -> Break | None:
-        if conversation.summarises is not None:
-            return summary_break(served, conversation.summarises, self._memo)
+        if conversation.side_call_of is not None:
+            return side_call_break(served, conversation, self._memo)
         missed = self._openings.compare(conversation, served)
         return sharing_break(served, missed) if missed else None
 
@@ -98,6 +98,6 @@ class BreakFinder:
             occurrence=occurrence,
             unexplained_tokens=unexplained,
             tokens_before_edit=before_edit,
-            charged_to=conversation.summarises.id if conversation.summarises else None,
+            charged_to=conversation.side_call_of.id if conversation.side_call_of else None,
             trigger=trigger.name if trigger else None,
         )

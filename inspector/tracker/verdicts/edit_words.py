@@ -30,6 +30,7 @@ _EVENTS: dict[Nature, str] = {
     "moved text": "The same text moves to the newest message",
     "reminder": "Injected text changed or went",
 }
+_PART_NAMES = {"tools": "tools", "system": "system prompt", "messages": "messages"}
 # For other changes of the messages: the title, and what became of those that it touched.
 _KINDS: dict[EditKind, tuple[str, str]] = {
     "delete": ("Messages were deleted", "deleted"),
@@ -105,7 +106,16 @@ def explain_edit(edit: Edit, change: Change, served: CacheResult, compacted: boo
     if compacted and edit.kind != "compaction":
         title = _KINDS["compaction"][0]
         what = f"{title}, and {at} changed with it"
-        return Explanation("edit:compaction:text", title, what, _KIND_FIXES["compaction"], f"and {edit.kind}")
+        fix = "Put the summary in the first message, and leave the tools and the system prompt as they are."
+        if agent_of(served.request):
+            fix = _KIND_FIXES["compaction"]
+        return Explanation(
+            f"edit:compaction:{edit.kind}",
+            f"{title}, and the {_PART_NAMES[at.part]} changed",
+            what,
+            fix,
+            f"and {edit.kind}",
+        )
     if _replaces_the_end(edit):
         name, title = "edit:end replaced", "The end of the prompt was replaced"
         what = f"{title} at {at}"
@@ -161,6 +171,8 @@ def opening_fix(nature: Nature, served: CacheResult) -> str:
         return AGENT_EDITED
     if nature in ("clock", "whitespace", "key order", "order", "file name", "tool order"):
         fix = _NATURE_FIXES[nature]
+    elif nature in ("tool added", "tool removed"):
+        fix = "Send every conversation the same tools, and narrow the choice in the prompt or with allowed tools."
     else:
         fix = "Move what differs between conversations behind all that they share{marker}."
     return fix.format(marker=", after the last marker" if served.route.rules.kind == "marker" else "")

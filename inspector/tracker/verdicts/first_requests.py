@@ -16,14 +16,22 @@ _COLD_SUMMARY = Explanation(
     fix="Ask for the summary in a message appended to the conversation itself, with the same tools and system prompt.",
     brief="cold summary",
 )
-_AGENTS_SUMMARY = "The agent builds this call itself. Compacting less often is all that its user can do."
+_COLD_SIDE_CALL = Explanation(
+    id="edit:cold side call",
+    title="A side call missed the warm prefix",
+    what="This side call sent a warm conversation again under another prefix",
+    fix="Append its instruction to the conversation, under the same tools and system prompt, or send less of it.",
+    brief="cold side call",
+)
+_AGENTS_SIDE_CALL = "The agent builds this call itself. Look for a setting that makes it rarer, or tell its makers."
 _AGENTS_SUBAGENTS = "Ask for one subagent first, and for the others once it has started."
 
 
-def summary_break(served: CacheResult, summarised: Conversation, memo: DigestMemo) -> Break | None:
-    """A summarising call loses what the conversation had sent, if that was there to be read by the same model."""
-    warm = summarised.previous
-    if warm is None or warm.route.scope[:2] != served.route.scope[:2]:
+def side_call_break(served: CacheResult, call: Conversation, memo: DigestMemo) -> Break | None:
+    """A side call loses what its conversation had sent, if that was there to be read by the same model."""
+    parent = call.side_call_of
+    warm = parent.previous if parent else None
+    if parent is None or warm is None or warm.route.scope[:2] != served.route.scope[:2]:
         return None
     if is_cold(warm, served.request) or never_marked(warm) or too_short(warm):
         return None
@@ -31,8 +39,10 @@ def summary_break(served: CacheResult, summarised: Conversation, memo: DigestMem
     lost = min(lost_beyond(served.read, in_tokens(served, resent(served, warm, memo))), cached)
     if lost <= NEGLIGIBLE:
         return None
-    explanation = _COLD_SUMMARY._replace(fix=_AGENTS_SUMMARY) if agent_of(warm.request) else _COLD_SUMMARY
-    return Break("edit", explanation, lost, charged_to=summarised.id)
+    explanation = _COLD_SUMMARY if call.summarises else _COLD_SIDE_CALL
+    if agent_of(warm.request):
+        explanation = explanation._replace(fix=_AGENTS_SIDE_CALL)
+    return Break("edit", explanation, lost, charged_to=parent.id)
 
 
 def sharing_break(served: CacheResult, missed: MissedShare) -> Break | None:
@@ -47,8 +57,10 @@ def sharing_break(served: CacheResult, missed: MissedShare) -> Break | None:
     if missed.change is not None and missed.at is not None:
         at, nature = missed.at, missed.change.nature
         difference = change_in(at, nature, "the opening message")
+        if nature in ("tool added", "tool removed"):
+            difference = "The choice of tools changed"
         explanation = Explanation(
-            id=f"unshared:{at.part}:{nature}:{at.name or ''}",
+            id=f"unshared:{at.part}:{nature}:{at.name if missed.place[1] else ''}",
             title=f"{difference}, between conversations",
             what=f"{difference} at {at.part}[{at.position}], so it missed what another conversation had sent",
             fix=opening_fix(nature, served),

@@ -103,7 +103,7 @@ class Tracker:
             previous=previous,
             conversation=conversation.id,
             parent=self.parent_of(conversation.id),
-            summarises=conversation.summarises is not None,
+            summarises=conversation.summarises,
             number=self._number(conversation, request),
             edit=changes.kind,
             edits=changes.edits,

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import NEGLIGIBLE_AUTOMATIC, CacheResult, size_of
+from inspector.tracker.cache import CacheResult, size_of
+from inspector.tracker.conversations import PATTERN
 from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, HeadState, ToolReport
 from inspector.tracker.prompt import Node, Place, Request, Segment, source_of
 from inspector.tracker.text import tokens
@@ -13,13 +14,10 @@ from inspector.tracker.triggers import Suspect
 from inspector.tracker.verdicts.causes import Cause
 from inspector.tracker.verdicts.edit_words import explain_edit, why_no_further
 from inspector.tracker.verdicts.explanation import Explanation
+from inspector.tracker.verdicts.gating import GATED_CAUSES, is_gated
 
 # These hold for a whole conversation, so they are shown where they first occur.
 STANDING_CAUSES = ("unmarked", "too_short")
-GATED_EDITS = ("delete", "insert", "rewrite", "move", "system", "tools")
-GATED_CAUSES = ("unmarked", "settings", "lookback", "unshared")
-# Two conversations that differ are two tests. A third that differs in the same place makes it a pattern.
-_UNSHARED_RUN = 3
 # An ordinary tool result is a few thousand tokens. Growth is large once it passes both of these.
 _LARGE_GROWTH = 8000
 _LARGE_GROWTH_SHARE = 0.15
@@ -169,13 +167,9 @@ class Verdict(Struct, frozen=True, eq=False):
         """Its edits that fail `check`, however little they lost, as test prompts are small."""
         if self.previous is None or not self.edits or self.edit == "compaction" or not self.request.answered:
             return []
-        settled = _settled_depth(self.previous)
-        # Text that comes back after every last message is no passing note once it is this long.
-        after_edit = self.lost_tokens - self.loss.tokens_before_edit if self.loss and self.cause == "edit" else 0
-        is_document = after_edit > NEGLIGIBLE_AUTOMATIC
-        return [
-            edit for edit in self.edits if edit.kind in GATED_EDITS and (is_document or edit.previous_depth < settled)
-        ]
+        previous = self.previous
+        lost = self.lost_tokens - self.loss.tokens_before_edit if self.loss and self.cause == "edit" else 0
+        return [edit for edit in self.edits if is_gated(edit, previous, lost)]
 
     @property
     def gated_cause(self) -> Cause | None:
@@ -183,7 +177,7 @@ class Verdict(Struct, frozen=True, eq=False):
         loss = self.loss
         if loss is None or loss.cause not in GATED_CAUSES or not self.counts_as_break:
             return None
-        return None if loss.cause == "unshared" and loss.run < _UNSHARED_RUN else loss.cause
+        return None if loss.cause == "unshared" and loss.run < PATTERN else loss.cause
 
     @property
     def fails_check(self) -> bool:
@@ -331,12 +325,3 @@ class Verdict(Struct, frozen=True, eq=False):
             return _UNSEEN_EDITS.get(self.edit, "The log records an edit")
         first_message = self.served.tip.up_to(self.request.head.tip.depth + 1).segment
         return "Its earlier history is not logged" if first_message.kind == "unlogged" else "The first request"
-
-
-def _settled_depth(previous: CacheResult) -> float:
-    """Edits count before this depth: short of the last message, and no further than the last marker."""
-    settled = previous.tip.before_last_message().depth
-    marked = previous.markers[-1][0].depth if previous.markers else settled
-    # A block added at the very end of the tools or the system prompt still displaces every message.
-    head = previous.request.head.tip.depth
-    return max(min(settled, marked), head + 0.5 if marked >= head else 0)

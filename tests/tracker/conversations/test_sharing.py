@@ -106,3 +106,14 @@ def test_the_same_question_under_other_instructions_starts_a_conversation(api):
     found = verdicts(api, steps)
     assert [each.edit for each in found] == ["first", "append", "first", "append"]
     assert not any(each.gated_edits for each in found)
+
+
+@pytest.mark.parametrize("api", ["messages", "chat"])
+@pytest.mark.parametrize(
+    "varied",
+    [lambda n: {"system": "abcd"[n] * (5000 + 900 * n) + RULES}, lambda n: {"tools": ["abcd"[n], "efgh"[n]] * 4}],
+    ids=["passages before the instructions", "tools chosen for each question"],
+)
+def test_a_large_difference_counts_once_it_is_a_pattern(api, varied):
+    found = verdicts(api, [request(api, [text], **varied(n)) for n, text in enumerate(QUESTIONS)])
+    assert [each.cause for each in found] == [None, None, "unshared", "unshared"]

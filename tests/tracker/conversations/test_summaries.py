@@ -4,7 +4,7 @@ import pytest
 
 from inspector.tracker import Tracker
 from tests.builders import prose
-from tests.traffic import APIS, RULES, reply, request, turns, verdicts
+from tests.traffic import APIS, RULES, URLS, reply, request, turns, verdicts
 
 HISTORY = turns(7)
 NOTES = "Der Warenkorb rundet jetzt richtig, und als Nächstes fehlt noch ein Test für Gutscheine mit Mindestwert."
@@ -100,3 +100,21 @@ def test_a_title_call_before_the_first_real_request_joins_its_session():
     title, main, subagent, other = (tracker.track(body, session="s") for body in bodies)
     assert (tracker.parent_of(title.conversation), subagent.parent) == (main.conversation, main.conversation)
     assert (main.parent, other.parent, subagent.is_side_call) == (None, None, False)
+
+
+@pytest.mark.parametrize("tools", [(), ("read",)])
+def test_a_title_call_that_repeats_the_history_is_a_side_call_and_no_summary(tools):
+    title = request("chat", [*HISTORY[:4], "Give this chat a title."], "You name things.", ())
+    steps = [request("chat", HISTORY[:3], tools=tools), title, request("chat", HISTORY[:5], tools=tools)]
+    _, call, after = verdicts("chat", steps)
+    assert (call.is_side_call, call.summarises, call.why, after.edit) == (True, False, "cold side call", "append")
+
+
+def test_a_call_to_a_compacting_endpoint_is_a_side_call():
+    tracker = Tracker()
+    main = tracker.track(request("responses", ["Hi"]), reply("responses", "Hello.") | {"id": "r1"})
+    summary = {"type": "compaction", "encrypted_content": "c2VhbGVk"}
+    compact = {"model": "gpt-5.2", "previous_response_id": "r1"}
+    call = tracker.track(compact, {"id": "r2", "output": [summary]}, url=f"{URLS['responses']}/compact")
+    after = tracker.track(request("responses", []) | {"input": [summary, {"role": "user", "content": "Go on."}]})
+    assert (call.summarises, after.edit, after.conversation) == (True, "compaction", main.conversation)

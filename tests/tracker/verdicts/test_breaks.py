@@ -194,3 +194,12 @@ def test_the_heads_version_rises_with_each_change():
     found = verdicts("messages", [body("a"), body("abc", system="Other"), body("abcde")])
     assert [each.head_version for each in found] == [1, 2, 3]
     assert found[0].fingerprint == found[2].fingerprint != found[1].fingerprint
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_time_that_only_the_last_message_carries_passes_check(api):
+    history = turns(3, 20)
+    last = verdicts(api, [request(api, [f"{history[0]} 09:00"]), request(api, [*history[:2], f"{history[2]} 09:01"])])[
+        -1
+    ]
+    assert (last.number, last.gated_edits) == (2, [])

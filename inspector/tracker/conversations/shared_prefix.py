@@ -1,0 +1,108 @@
+"""How far the prompts of two conversations are alike, allowing for one place at which they differ."""
+
+from typing import NamedTuple
+
+from inspector.tracker.conversations.likeness import nearly_the_same_size
+from inspector.tracker.edits import Change, Nature, common_stretch, nature_in_place, overlap
+from inspector.tracker.prompt import DigestMemo, Node, Segment
+
+# A difference is small if it is at most a line or two, or a tenth of what the prompts have in common.
+_SMALL_BYTES = 256
+_SMALL_SHARE = 0.1
+# Around a larger difference, a block must keep about 1,000 tokens to count as the same block.
+_LEAST_KEPT = 4096
+# A last block up to this size is a question, of which too little could be shared to matter.
+_QUESTION_BYTES = 512
+
+
+class Difference(NamedTuple):
+    """The first place at which two prompts differ."""
+
+    node: Node
+    change: Change
+    offset: int
+    """The byte at which it begins."""
+    size: int
+
+
+class SharedPrefix(NamedTuple):
+    """What a prompt has in common with an earlier one."""
+
+    same: Node
+    """The end of what is identical."""
+    difference: Difference | None
+    end: int
+    """The byte up to which they are alike, but for the difference."""
+
+    @property
+    def differs_little(self) -> bool:
+        return self.difference is None or self.difference.size <= max(_SMALL_BYTES, self.end * _SMALL_SHARE)
+
+
+def shared_prefix(earlier: Node, tip: Node, memo: DigestMemo) -> SharedPrefix:
+    same = tip.shared_with(earlier.up_to(tip.depth))
+    new = tip.after(same.depth)
+    # The earlier prompt may have more tools, but all its later turns are of no use.
+    old = earlier.up_to(2 * tip.depth).after(same.depth)
+    difference, end = None, same.offset
+    if (other_tools := _other_tools(old, new)) is not None:
+        old, new = ([node for node in nodes if node.segment.part != "tools"] for nodes in (old, new))
+        difference, end = other_tools, new[0].parent.offset if new else tip.offset
+    for was, now in zip(old, new, strict=False):
+        if was.segment.digest == now.segment.digest:
+            end = now.offset
+            continue
+        if now is tip and now.segment.size <= _QUESTION_BYTES:
+            break
+        found = _difference(was.segment, now, memo)
+        if found is None or (difference and not _is_repeated(difference, found[0])):
+            break
+        difference, end = difference or found[0], found[1]
+        if end < now.offset:
+            break
+    return SharedPrefix(same, difference, end)
+
+
+def _is_repeated(first: Difference, second: Difference) -> bool:
+    """The same id or clock can stand in several places. Any other second difference ends what is alike."""
+    return first.change.nature == second.change.nature != "text"
+
+
+def _other_tools(old: list[Node], new: list[Node]) -> Difference | None:
+    """Lists of tools that differ in more than the text of some of them."""
+    was, now = ([node.segment for node in nodes if node.segment.part == "tools"] for nodes in (old, new))
+    if not new or [tool.name for tool in was] == [tool.name for tool in now]:
+        return None
+    known = {tool.digest for tool in was}
+    added = sum(tool.size for tool in now if tool.digest not in known)
+    nature: Nature = "tool added" if added else "tool order"
+    if len(now) < len(was):
+        nature = "tool removed"
+    change = Change(nature, was[0] if was else None, now[0] if now else None)
+    # Another choice of tools may be another agent, so it is never small.
+    size = 0 if nature == "tool order" else sum(tool.size for tool in max(was, now, key=len))
+    return Difference(new[0], change, new[0].parent.offset, size)
+
+
+def _difference(was: Segment, node: Node, memo: DigestMemo) -> tuple[Difference, int] | None:
+    """How a block differs, and the byte up to which it is alike but for that. None for another block altogether."""
+    now, start = node.segment, node.parent.offset
+    if (was.role, was.kind, was.name) != (now.role, now.kind, now.name):
+        return None
+    old, new = memo.text(was) or "", memo.text(now) or ""
+    shared, scale = overlap(old, new), now.size / max(len(new), 1)
+    offset = start + int(shared.start * scale)
+    changed = len(new) - shared.start - shared.end
+    if changed <= _SMALL_BYTES or nearly_the_same_size(was.size, now.size):
+        nature = nature_in_place(was, now, memo)
+        if changed <= _SMALL_BYTES or nature != "text":
+            return Difference(node, Change(nature, was, now), offset, min(changed, _SMALL_BYTES)), node.offset
+    # One block can hold a clock, a long fixed text and the user's question.
+    stretch = common_stretch(old, new, shared.start + _SMALL_BYTES)
+    change = Change("text", was, now)
+    if len(stretch) > _SMALL_BYTES and stretch.start <= shared.start + 2 * _SMALL_BYTES:
+        size = int(max(stretch.start - shared.start, 0) * scale)
+        return Difference(node, change, offset, size), start + round(stretch.stop * scale)
+    if shared.start + shared.end >= _LEAST_KEPT:
+        return Difference(node, change, offset, int(changed * scale)), node.offset
+    return None
