@@ -79,8 +79,17 @@ class FileCalls:
         diagnosis = _diagnosis(payload)
         if sent := self._pending.pop(row.requestRef, None):
             model = self._served_models[sent.model] = payload.model or sent.model
-            request = replace(sent, pending=False, model=model, id=reply.id, usage=reply.usage, diagnosis=diagnosis)
+            request = replace(
+                sent,
+                pending=False,
+                model=model,
+                id=reply.id,
+                usage=reply.usage,
+                settings=_as_served(sent.settings, counts),
+                diagnosis=diagnosis,
+            )
         else:
+            effort = () if row.effort is None else (("effort", str(row.effort)),)
             request = Request(
                 head=self.head,
                 history=context.sent,
@@ -91,7 +100,7 @@ class FileCalls:
                 source=source,
                 thread=self._threads.named(context.thread, row),
                 markers_logged=False,
-                settings=_settings(row, counts),
+                settings=_as_served(effort, counts),
                 session=row.sessionId or "",
                 recorded_edit=context.edit,
                 diagnosis=diagnosis,
@@ -100,7 +109,7 @@ class FileCalls:
         context.time = context.edit = None
         self.open_call = OpenCall(request)
 
-    def revise(self, reply: Reply, row: Row, payload: Payload, counts: AnthropicUsage) -> bool:
+    def revise(self, reply: Reply, payload: Payload, counts: AnthropicUsage) -> bool:
         """For a later line of a reply, which may have more output, or be another model's after a fallback.
 
         Returns whether it changes a request that has been given already.
@@ -112,7 +121,7 @@ class FileCalls:
             before,
             model=payload.model or before.model,
             usage=reply.usage,
-            settings=before.settings if before.rebuilt_by else _settings(row, counts),
+            settings=_as_served(before.settings, counts),
             diagnosis=_diagnosis(payload) or before.diagnosis,
         )
         return self.open_call.revise(revised)
@@ -122,7 +131,7 @@ class FileCalls:
         call = self.open_call
         if call is None:
             return self._announce_sent()
-        has_ended = call.is_interrupted or (self.last_line is not None and self.last_line.stop_reason is not None)
+        has_ended = call.is_interrupted or (self.reply is not None and self.reply.has_ended)
         newest = call.announce() if expects_more_lines and not has_ended else call.give()
         return (*newest, *self._announce_sent())
 
@@ -138,15 +147,16 @@ class FileCalls:
         return call.give() if call else ()
 
 
-def _settings(row: Row, counts: AnthropicUsage) -> Settings:
-    effort = None if row.effort is None else str(row.effort)
-    return _shared_settings(effort, counts.speed, counts.service_tier, counts.inference_geo)
+def _as_served(asked: Settings, counts: AnthropicUsage) -> Settings:
+    """The settings, with the speed, tier and region that the usage reports in place of those that were asked for."""
+    return _with_billing(asked, counts.speed, counts.service_tier, counts.inference_geo)
 
 
 @lru_cache(64)
-def _shared_settings(effort: str | None, speed: str | None, tier: str | None, region: str | None) -> Settings:
-    billing = AnthropicUsage(speed=speed, service_tier=tier, inference_geo=region).billing()
-    return settings_of({"effort": effort, **billing})
+def _with_billing(asked: Settings, speed: str | None, tier: str | None, region: str | None) -> Settings:
+    counts = AnthropicUsage(speed=speed, service_tier=tier, inference_geo=region)
+    reported = {name: value for name, value in counts.billing().items() if getattr(counts, name) is not None}
+    return settings_of(dict(asked) | reported)
 
 
 def _diagnosis(payload: Payload) -> Diagnosis | None:

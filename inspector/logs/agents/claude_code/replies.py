@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.logs.agents.claude_code.records import Row
+from inspector.logs.agents.claude_code.records import Payload, Row
 from inspector.logs.agents.claude_code.tree import Context, FileThread
 from inspector.tracker.prompt import History, Request, Usage
 
@@ -22,14 +22,21 @@ class Reply(Struct, eq=False, gc=False):
     context: Context
     usage: Usage | None = None
     """None until a line reports some."""
+    model: str | None = None
+    has_ended: bool = False
+    """These two are as of its latest line."""
 
-    def has_line(self, row: Row, usage: Usage | None, parent: Context | None) -> bool:
+    def has_line(self, row: Row, line: Payload, usage: Usage | None, parent: Context | None) -> bool:
         """Whether a line with this reply's id is a part of it. Some gateways give every reply one id."""
-        if self.request_id and row.requestId:
-            return self.request_id == row.requestId
+        if self.request_id and row.requestId and self.request_id != row.requestId:
+            return False
         if usage is None or self.usage is None or (usage.prompt, usage.read) == (self.usage.prompt, self.usage.read):
             return True
-        return parent is self.context and not parent.user_segments
+        if parent is not self.context:
+            return False
+        # Tools run while a reply is still being written, so results can come before its last line.
+        is_last_line = not self.has_ended and (line.stop_reason is not None or line.model != self.model)
+        return is_last_line or not parent.user_segments
 
 
 class CountedReplies:
@@ -59,12 +66,14 @@ class CountedReplies:
             self._empty_contexts[thread] = Context(thread, History())
         self._first[old.id] = Reply(old.id, None, self._empty_contexts[thread], old.usage)
 
-    def find(self, message_id: str, row: Row, usage: Usage | None, parent: Context | None) -> Reply | None:
+    def find(
+        self, message_id: str, row: Row, line: Payload, usage: Usage | None, parent: Context | None
+    ) -> Reply | None:
         """The reply that a line belongs to or, if that is in another file, copies."""
         reply = self._first.get(message_id)
-        if reply is None or (message_id in self._repeated_ids and not row.requestId):
+        if reply is None or message_id in self._repeated_ids:
             return None
-        return reply if reply.has_line(row, usage, parent) else None
+        return reply if reply.has_line(row, line, usage, parent) else None
 
 
 class OpenCall:

@@ -48,7 +48,7 @@ class ReplyLines:
         if message is not None:
             self._add_blocks(file, reply, row, payload, message)
         if payload.stop_reason:
-            self.have_stop_reasons = True
+            self.have_stop_reasons = reply.has_ended = True
             if reply.usage is None:
                 return (*ended, *file.end_without_usage(row.requestRef))
         return ended
@@ -59,11 +59,12 @@ class ReplyLines:
         """The reply that a line opens or revises, and the call that this ends."""
         counts = counts_of(payload.usage)
         usage = counts.usage() if counts else None
-        known = self._known_reply(file, message_id, row, usage)
+        known = self._known_reply(file, message_id, row, payload, usage)
         if known is not None and known.context.thread.path == source.path:
             reply = known
         else:
             reply = Reply(message_id, row.requestId, self._tree.open_reply(row, source.path, usage))
+        reply.model = payload.model
         ended = () if reply is file.reply else file.end_call()
         if known is not None and known is not reply:
             # A forked subagent repeats its parent's reply under a new uuid.
@@ -76,15 +77,17 @@ class ReplyLines:
             file.open(reply, row, payload, counts, source)
         elif counts and usage:
             reply.usage = usage
-            self.came_too_late |= file.revise(reply, row, payload, counts)
+            self.came_too_late |= file.revise(reply, payload, counts)
         return reply, ended
 
-    def _known_reply(self, file: FileCalls, message_id: str, row: Row, usage: Usage | None) -> Reply | None:
+    def _known_reply(
+        self, file: FileCalls, message_id: str, row: Row, payload: Payload, usage: Usage | None
+    ) -> Reply | None:
         latest = file.reply
         parent = self._tree.contexts.get(row.parentUuid)
-        if latest is not None and latest.id == message_id and latest.has_line(row, usage, parent):
+        if latest is not None and latest.id == message_id and latest.has_line(row, payload, usage, parent):
             return latest
-        return self._counted.find(message_id, row, usage, parent)
+        return self._counted.find(message_id, row, payload, usage, parent)
 
     def _add_blocks(self, file: FileCalls, reply: Reply, row: Row, payload: Payload, message: Message) -> None:
         self._tree.add_reply_line(row, reply.context, message)

@@ -198,3 +198,10 @@ def test_a_call_without_a_record_after_exact_ones_claims_nothing_unlogged(tmp_pa
 def test_a_blob_whose_role_is_not_text_is_reported(tmp_path):
     transcript = Exact().note("api-request-blob", hash="b", message={"role": 1, "content": "x"})
     assert [problem.line for problem in read(transcript.write(tmp_path))[0].problems] == [4]
+
+
+@pytest.mark.parametrize(("served", "is_fast"), [("fast", True), ("standard", False), (None, True)])
+def test_the_speed_that_was_served_outranks_the_one_asked_for(tmp_path, served, is_fast):
+    transcript = asked_again().send("r2", [Q1, A1, Q2], params={"model": MODEL, "speed": "fast"})
+    transcript.reply("a2", message={"usage": usage(1, 2) | {"speed": served}}, requestRef="r2")
+    assert (("speed", "fast") in read(transcript.write(tmp_path))[1][-1].request.settings) is is_fast

@@ -95,3 +95,17 @@ def test_a_line_that_changes_a_call_already_given_outdates_the_log(tmp_path, tok
     assert [verdict.request.model for verdict in log.read()] == [MODEL]
     line(transcript, "ended", output(tokens)).write(tmp_path)
     assert (list(log.read()), log.outdated()) == ([], outdated)
+
+
+def test_one_request_id_for_every_reply_is_not_one_call(tmp_path):
+    transcript = relayed(Transcript().user("q1"), 3)
+    for row in transcript.rows:
+        row["requestId"] = "relay"
+    assert edits(read(transcript.write(tmp_path))[1]) == "first append append"
+
+
+@pytest.mark.parametrize("last", [{"stop_reason": "tool_use"}, {"model": "claude-opus-4-8"}])
+def test_a_last_line_after_a_result_still_holds(tmp_path, last):
+    transcript = line(Transcript().user("q1"), "t1", {"input_tokens": 19_000}, block=use("t1")).result("t1")
+    _, (verdict,) = read(line(transcript, "t2", output(90), block=use("t2"), **last).write(tmp_path))
+    assert verdict.request.usage.read == 20_000
