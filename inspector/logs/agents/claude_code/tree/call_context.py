@@ -1,10 +1,8 @@
 """What a call sent, given the context that its first line hangs from."""
 
 from inspector.logs.agents.claude_code.tree.context import Context
+from inspector.tracker.cache import NEGLIGIBLE
 from inspector.tracker.prompt import Usage
-
-# A prompt that was cached whole can still end with this many tokens that were not.
-_UNCACHED_TAIL = 130
 
 
 def context_of_call(parent: Context, usage: Usage | None) -> Context:
@@ -31,7 +29,7 @@ def _relinked(parent: Context, usage: Usage) -> Context:
     if last.sent is parent.sent or not last.assistant_segments:
         return parent
     cached = (last_usage.read or 0) + (last_usage.write or 0)
-    if usage.read != cached or last_usage.prompt - cached > _UNCACHED_TAIL:
+    if usage.read != cached or last_usage.prompt - cached > NEGLIGIBLE:
         return parent
     context = last.copy()
     replied = last.assistant_segments[0].origin
