@@ -41,7 +41,7 @@ def main():
     parser = argparse.ArgumentParser("python -m tests.benchmarks", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(PARTS)} (all)")
     parser.add_argument("--megabytes", type=float, default=500, help="of the large inputs (500)")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each command in `reports` (3)")
+    parser.add_argument("--rounds", type=int, default=2, help="runs of each command in `reports` (2)")
     parser.add_argument("--write", action="store_true", help="also put the tables into docs/speed.md")
     args = parser.parse_args()
     if unknown := set(args.parts) - PARTS.keys():
@@ -49,7 +49,8 @@ def main():
     for name in args.parts or PARTS:
         heading, measures = PARTS[name]
         began = time.monotonic()
-        markdown = table([figure for measure in measures for figure in measure(args.megabytes, args.rounds)])
+        rounds = args.rounds if name == "reports" else 1
+        markdown = table([figure for measure in measures for figure in measure(args.megabytes, rounds)])
         print(f"## {heading}\n\n{markdown}", flush=True)
         print(f"{name} took {time.monotonic() - began:.0f} s", file=sys.stderr)
         if args.write:
