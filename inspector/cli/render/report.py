@@ -1,6 +1,7 @@
 """The report that people read."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -63,6 +64,7 @@ class _Report:
             self._causes(explained, listed),
             self._nothing_to_fix(),
             self._ledger(),
+            self._live_session(),
         ]
         lines: list[Text] = []
         for section in filter(None, map(list, sections)):
@@ -126,6 +128,19 @@ class _Report:
         for entry in self._whole.edits:
             mark = Text("✓ ", "green") if entry.paid_back else Text("· ", "dim")
             yield from self._page.hung(mark, Text(words.ledger_line(entry)))
+
+    def _live_session(self) -> Iterator[Text]:
+        """The newest one, while there is still a choice to make."""
+        if not self._sessions:
+            return
+        session, now = self._sessions[0], time.time()
+        ahead = session.latest.outlook
+        if ahead is None or (session.last_time or 0) > now or session.state(now) == "ended":
+            return
+        title = Text.assemble(("Still open: ", "bold"), visible(words.title_of(session)))
+        title.truncate(self._page.width, overflow="ellipsis")
+        yield title
+        yield from self._page.hung(Text("   "), Text(ahead.sentence(now)))
 
     def _finding(self, lead: str, finding: Finding, style: str) -> Text:
         title = visible(clipped(finding.title))

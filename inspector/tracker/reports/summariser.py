@@ -114,8 +114,7 @@ class Summariser:
 
 
 def _latest(verdict: Verdict) -> Latest:
-    ahead = outlook(verdict)
-    return Latest(verdict.served.prompt, verdict.expires_at, verdict.at_risk_usd, ahead.resume_usd if ahead else None)
+    return Latest(verdict.served.prompt, verdict.expires_at, verdict.at_risk_usd, outlook(verdict))
 
 
 def _period_totals(summary: Summary, request: Request) -> Totals:

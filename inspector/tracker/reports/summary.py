@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from inspector.tracker.prompt import Activity, Segment
 from inspector.tracker.reports.findings import Finding, Occurrence, merged, weight
 from inspector.tracker.reports.totals import Totals
-from inspector.tracker.simulation import Advice, LedgerEntry, by_kind, ranked
+from inspector.tracker.simulation import Advice, LedgerEntry, Outlook, by_kind, ranked
 
 # Every time zone's midnight falls on a quarter hour, so stored periods add up to local days wherever they are read.
 PERIOD_SECONDS = 900
@@ -31,9 +31,13 @@ class Latest(Struct, frozen=True, gc=False):
     """None where nothing is cached or no lifetime is promised."""
     at_risk_usd: float | None = None
     """The extra that the next request pays if the cache expires first."""
-    resume_usd: float | None = None
-    """What the whole prompt costs once it has."""
+    outlook: Outlook | None = None
     pending: bool = False
+
+    @property
+    def resume_usd(self) -> float | None:
+        """What the whole prompt costs once the cache has expired."""
+        return self.outlook.resume_usd if self.outlook else None
 
 
 class Summary(Struct):

@@ -37,7 +37,8 @@ class Billed(Struct, gc=False):
         """A cost in this unit."""
         if self.unit == "usd":
             return usd
-        return self.seconds_for(computed) or computed
+        seconds = self.seconds_for(computed)
+        return computed if seconds is None else seconds
 
 
 class Trial(Struct, frozen=True):

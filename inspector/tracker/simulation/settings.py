@@ -1,11 +1,12 @@
 """How an agent carries a policy out. The settings are in settings.toml, and are only ever shown."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from math import inf
 
 from msgspec import Struct, convert
+from msgspec.structs import replace
 
 from inspector.tracker.simulation.replay import Policy, duration_text
 
@@ -16,11 +17,14 @@ class Setting(Struct, frozen=True):
     agent: str
     text: str
     file: str
+    is_exact: bool = True
+    """If not, the agent's own rule is only much like the policy."""
 
     @property
     def sentence(self) -> str:
         """Without its full stop."""
-        return f"For {self.agent}, set {self.text} in {self.file}"
+        words = f"For {self.agent}, set {self.text} in {self.file}"
+        return words if self.is_exact else f"{words}, which does nearly the same"
 
 
 class _Term(Struct, frozen=True, forbid_unknown_fields=True):
@@ -37,6 +41,7 @@ class _Agent(Struct, frozen=True, forbid_unknown_fields=True):
     compact: _Term | None = None
     cap: _Term | None = None
     lifetime: dict[str, _Term] = {}
+    similar: dict[str, _Term] = {}
 
 
 @cache
@@ -48,8 +53,13 @@ def _agents() -> dict[str, _Agent]:
 def settings_for(policy: Policy, agent: str) -> list[Setting]:
     """One for each term, or none unless the agent can carry out every term."""
     known = _agents().get(agent)
-    no_agent_has = policy.prune, policy.window, policy.keepalive, policy.function
-    if known is None or policy.cold or any(term is not None for term in no_agent_has):
+    if known is None:
+        return []
+    if similar := known.similar.get(str(replace(policy, name=""))):
+        return [Setting(agent, similar.text.format(), known.file, is_exact=False)]
+    if policy.cold or any(
+        term is not None for term in (policy.prune, policy.window, policy.keepalive, policy.function)
+    ):
         return []
     lifetime = known.lifetime.get(duration_text(policy.lifetime or 0))
     settings = []
@@ -63,6 +73,7 @@ def settings_for(policy: Policy, agent: str) -> list[Setting]:
     return settings
 
 
+@lru_cache(1024)
 def can_carry_out(policy: Policy, agent: str) -> bool:
     """The user's own code, which has no name, can do anything."""
     return not agent or bool(settings_for(policy, agent))

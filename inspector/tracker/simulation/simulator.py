@@ -1,8 +1,8 @@
 """Replays a log's conversations under policies. Policies that do the same to a conversation share one replay."""
 
+from bisect import insort
 from collections import Counter
 from collections.abc import Iterable
-from statistics import median_low
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -52,8 +52,8 @@ class Scripts:
         if script is None:
             script = self.by_conversation[verdict.conversation] = Script(verdict, self._log.memo, self._sendings)
         script.add(verdict)
-        if verdict.edit == "compaction":
-            self._summaries.append(script.sizes.prompt - script.sizes.head_tokens)
+        if verdict.edit == "compaction" and (left := script.sizes.prompt - script.sizes.head_tokens) > 0:
+            insort(self._summaries, left)
         if self._costs:
             self._costs.pop(script, None)
         return script
@@ -63,8 +63,8 @@ class Scripts:
 
     @property
     def usual_summary(self) -> int:
-        """What the log's own compactions left."""
-        return (self._summaries and median_low(self._summaries)) or DEFAULT_SUMMARY
+        """The median of what the log's own compactions left."""
+        return self._summaries[(len(self._summaries) - 1) // 2] if self._summaries else DEFAULT_SUMMARY
 
     def cost(self, script: Script, policy: Policy = AS_LOGGED) -> Cost:
         acting, costs = self.acting(script, policy), self._costs.setdefault(script, {})

@@ -1,6 +1,5 @@
 """The policies that are tried when none is named."""
 
-from collections.abc import Iterable
 from math import inf
 
 from inspector.tracker.simulation.replay import Policy
@@ -29,7 +28,7 @@ _LARGEST_PROMPTS = {
     "prune=10,cold": inf,
     "prune=10,batch=100k": inf,
     "prune=10,batch=40k": inf,
-    "prune=10,batch=15k": 150_000,
+    "prune=10,batch=20k": 300_000,
     "prune=10": inf,
     "prune=3,batch=4k": 40_000,
     "prune=3": 40_000,
@@ -42,5 +41,4 @@ _OTHERS = {Policy.parse(text): largest for text, largest in _LARGEST_PROMPTS.ite
 
 def default_policies(peak_prompt: int) -> list[Policy]:
     """For a log whose largest prompt has that size."""
-    suited: Iterable[Policy] = (policy for policy, largest in _OTHERS.items() if peak_prompt <= largest)
-    return [*LIFETIMES, *COMPACTIONS, *suited]
+    return [*LIFETIMES, *COMPACTIONS, *(policy for policy, largest in _OTHERS.items() if peak_prompt <= largest)]
