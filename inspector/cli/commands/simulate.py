@@ -45,8 +45,6 @@ def run(args: argparse.Namespace) -> int:
     if not selection.results:
         return selection.exit_status
     results = sum((result.simulation for result in selection.results if result.simulation), Results())
-    if not results.billed.requests:
-        raise UsageError(f"no answered requests in {selection.scope}")
     table = policy_table(results)
     if args.json:
         print_json_lines(table.json_rows())

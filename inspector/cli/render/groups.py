@@ -74,13 +74,14 @@ class GroupTable:
     def _headings(self) -> list[str]:
         if self._is_priced:
             return ["requests", "tokens", "hit", "input", "lost", "output"]
-        return ["requests", "tokens", "hit", "computed", "prefill" if self._whole.seconds else ""]
+        return ["requests", "tokens", "hit", "computed", *(["prefill"] if self._whole.seconds else [])]
 
     def _cells(self, totals: Totals) -> list[str]:
         exact = not totals.estimated
         cells = [f"{totals.requests:,}", tokens(totals.prompt, exact), hit_rate_of(totals)]
         if not self._is_priced:
-            return [*cells, tokens(totals.computed, exact), duration(totals.seconds) if totals.seconds else ""]
+            prefill = [duration(totals.seconds)] if self._whole.seconds else []
+            return [*cells, tokens(totals.computed, exact), *prefill]
         lost = money(totals.lost_usd, totals.lost_exactly) if totals.lost_usd else ""
         output = money(totals.output_usd) if totals.output_usd else ""
         return [*cells, money(totals.cost_usd, exact), lost, output]

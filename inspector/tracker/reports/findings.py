@@ -1,6 +1,7 @@
 """Breaks that share a cause, ranked by what they cost."""
 
 from collections.abc import Iterable
+from sys import intern
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from inspector.tracker.simulation import LedgerKind, kind_of
 from inspector.tracker.verdicts import NO_REASON, Cause, Explanation, Verdict
 
 
-class Occurrence(Struct, frozen=True):
+class Occurrence(Struct, frozen=True, gc=False, array_like=True):
     """One break. It holds no prompt text: `was` and `now` only point into the log."""
 
     source: Source | None
@@ -26,7 +27,7 @@ class Occurrence(Struct, frozen=True):
     now: Segment | None
 
 
-class Finding(Struct, frozen=True):
+class Finding(Struct, frozen=True, gc=False, array_like=True):
     """A cause, with all the breaks that share it."""
 
     id: str
@@ -102,12 +103,13 @@ class Breaks:
                 self._count(verdict, NO_REASON, "unexplained", loss.unexplained_tokens)
 
     def findings(self) -> list[Finding]:
+        # Thousands of conversations can have the same finding, and then share its words.
         return [
             Finding(
-                id=tally.explanation.id,
-                title=tally.explanation.title,
+                id=intern(tally.explanation.id),
+                title=intern(tally.explanation.title),
                 cause=tally.cause,
-                fix=tally.explanation.fix,
+                fix=intern(tally.explanation.fix),
                 count=tally.count,
                 lost_tokens=tally.lost_tokens,
                 lost_usd=tally.lost_usd,

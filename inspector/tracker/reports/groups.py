@@ -138,7 +138,7 @@ def grouped(summaries: Sequence[Summary], by: Grouping) -> list[Group]:
             parts[name or UNKNOWN].append(totals)
         groups = [Group(name, Totals.sum(totals)) for name, totals in sorted(parts.items())]
     if by != "day":
-        groups.sort(key=lambda group: (group.totals.priced_usd, group.totals.prompt), reverse=True)
+        groups.sort(key=lambda group: (group.totals.priced_usd, group.totals.computed), reverse=True)
     return groups
 
 

@@ -23,7 +23,7 @@ class Period(Struct, frozen=True, gc=False, array_like=True):
     totals: Totals
 
 
-class Latest(Struct, frozen=True, gc=False):
+class Latest(Struct, frozen=True, gc=False, array_like=True):
     """Where a conversation stands after its latest request."""
 
     prompt: int = 0

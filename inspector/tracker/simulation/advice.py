@@ -12,10 +12,13 @@ from inspector.tracker.simulation.settings import can_carry_out, settings_for
 from inspector.tracker.simulation.simulator import Scripts, TrackedLog
 from inspector.tracker.simulation.sweep import COMPACTIONS, LIFETIMES
 from inspector.tracker.simulation.table import LEAST_SHARE, gentlest
-from inspector.tracker.simulation.units import Unit, amount, token_prices
+from inspector.tracker.simulation.units import TokenPrices, Unit, amount, token_prices
 from inspector.tracker.verdicts import Verdict
 
 _POLICIES = {policy.name: policy for policy in (*LIFETIMES, *COMPACTIONS)}
+_LOWEST_THRESHOLD = min(policy.compact or 0 for policy in COMPACTIONS)
+# A server's log can have any number of conversations. Far fewer than this are open at one time.
+_SCRIPTS_HELD = 2000
 # Each fix's action, what is added to it for a cache that takes markers, and its caveat.
 _FIX_WORDS = {
     "changes_last": (
@@ -95,33 +98,50 @@ class Adviser:
 
     def __init__(self, log: TrackedLog) -> None:
         self._rules = log.rules
-        self._scripts = Scripts(log)
+        self._scripts = Scripts(log, keeps_segments=False)
         self._head_changes: dict[str, HeadChanges] = {}
-        self._token_prices: dict[str, tuple[Unit, float]] = {}
+        self._token_prices: dict[str, TokenPrices] = {}
+        self._closed: dict[str, list[Advice]] = {}
+        self._close_at = _SCRIPTS_HELD
 
     def add(self, verdict: Verdict) -> None:
         script, conversation = self._scripts.add(verdict), verdict.conversation
-        if len(script.steps) == 1:
-            prices = token_prices(verdict.served)
-            self._token_prices[conversation] = prices.unit, prices.missed
         if not script.agent and verdict.change is not None:
             changes = self._head_changes.get(conversation) or HeadChanges()
             changes.add(verdict, script)
             self._head_changes[conversation] = changes
+        if len(script.steps) == 1:
+            self._token_prices[conversation] = token_prices(verdict.served)
+            if len(self._scripts.by_conversation) > self._close_at:
+                self._close_oldest()
 
     def advice(self, conversation: str) -> list[Advice]:
         """Every change that makes a difference to it, for better or worse."""
+        found = list(self._closed.get(conversation, ()))
         script = self._scripts.by_conversation.get(conversation)
         if script is None:
-            return []
-        unit, token_price = self._token_prices[conversation]
-        found = []
+            return found
+        unit, _, missed, _ = self._token_prices[conversation]
         for advice, cost in chain(self._policies(script, unit), self._fixes(conversation, script, unit)):
             logged = self._scripts.cost(script)
-            saved = logged.usd - cost.usd if unit == "usd" else (logged.computed - cost.computed) * token_price
+            saved = logged.usd - cost.usd if unit == "usd" else (logged.computed - cost.computed) * missed
             found.append(replace(advice, saved=saved, forgotten=logged.prompt - cost.prompt))
         self._scripts.forget_costs()
         return found
+
+    def _close_oldest(self) -> None:
+        """Advise the short conversations that have been quiet longest, and drop their scripts.
+
+        One that goes on gets a new script, which loses nothing, as no policy had edited its history.
+        """
+        scripts = self._scripts.by_conversation
+        short = [name for name, script in scripts.items() if script.peak_prompt <= _LOWEST_THRESHOLD]
+        short.sort(key=lambda name: scripts[name].steps[-1].time or 0)
+        for name in short[: len(short) // 2]:
+            self._closed[name] = self.advice(name)
+            del scripts[name], self._token_prices[name]
+            self._head_changes.pop(name, None)
+        self._close_at = max(_SCRIPTS_HELD, 2 * len(scripts))
 
     def _policies(self, script: Script, unit: Unit) -> Iterator[tuple[Advice, Cost]]:
         for name, policy in _POLICIES.items():

@@ -58,7 +58,9 @@ class HeadChanges:
             place = segment.name or new.position
             if place not in self._changing_bytes:
                 is_short = change.nature in _SHORT_CHANGES and len(pairs) == 1
-                changing = 0 if is_short else segment.size - sum(unchanged_bytes(old.segment, segment, script.memo))
+                changing = (
+                    0 if is_short else segment.size - sum(unchanged_bytes(old.segment, segment, script.sizes.memo))
+                )
                 self._changing_bytes[place] = min(changing + _CONTEXT_BYTES, segment.size)
             if segment.part == "tools":
                 self._tools[segment.name] = self._tools.get(segment.name, 0) + 1

@@ -16,6 +16,7 @@ from inspector.tracker.simulation.replay import (
     HistoryEdit,
     Point,
     Policy,
+    PromptSizes,
     Replay,
     Script,
     Sendings,
@@ -39,18 +40,21 @@ class TrackedLog(Protocol):
 class Scripts:
     """The script of each conversation, and what each has cost under the policies tried since it last grew."""
 
-    def __init__(self, log: TrackedLog) -> None:
+    def __init__(self, log: TrackedLog, keeps_segments: bool = True) -> None:
         self._log = log
+        self._keeps_segments = keeps_segments
         self.by_conversation: dict[str, Script] = {}
         self._costs: dict[Script, dict[Policy, Cost]] = {}
         self._summaries: list[int] = []
         self._sendings = Sendings()
+        self._latest: tuple[tuple[Script, int, Policy], Replay] | None = None
 
     def add(self, verdict: Verdict) -> Script:
         """Take an answered request."""
         script = self.by_conversation.get(verdict.conversation)
         if script is None:
-            script = self.by_conversation[verdict.conversation] = Script(verdict, self._log.memo, self._sendings)
+            sizes = PromptSizes(self._log.memo, self._keeps_segments)
+            script = self.by_conversation[verdict.conversation] = Script(verdict, sizes, self._sendings)
         script.add(verdict)
         if verdict.edit == "compaction" and (left := script.sizes.prompt - script.sizes.head_tokens) > 0:
             insort(self._summaries, left)
@@ -69,8 +73,18 @@ class Scripts:
     def cost(self, script: Script, policy: Policy = AS_LOGGED) -> Cost:
         acting, costs = self.acting(script, policy), self._costs.setdefault(script, {})
         if acting not in costs:
-            costs[acting] = Replay(script, acting, self._log.rules).cost
+            costs[acting] = self.replay(script, acting).cost
         return costs[acting]
+
+    def replay(self, script: Script, acting: Policy) -> Replay:
+        """A chart asks for the very replay of a main conversation whose cost a table has just asked for."""
+        key = script, len(script.steps), acting
+        if self._latest is not None and self._latest[0] == key:
+            return self._latest[1]
+        replay = Replay(script, acting, self._log.rules)
+        if script.is_main:
+            self._latest = key, replay
+        return replay
 
     def acting(self, script: Script, policy: Policy) -> Policy:
         acting = acting_part(policy, script)
@@ -81,7 +95,6 @@ class Simulator:
     """Takes verdicts in order, and says what their conversations would have cost under other policies."""
 
     def __init__(self, tracker: TrackedLog, verdicts: Iterable[Verdict] = ()) -> None:
-        self._rules = tracker.rules
         self._scripts = Scripts(tracker)
         self._billed = Billed()
         for verdict in verdicts:
@@ -124,7 +137,7 @@ class Simulator:
     def curve(self, policy: Policy, conversation: str) -> list[Point]:
         """The size of each answered request of a conversation under a policy."""
         script = self._scripts.by_conversation.get(conversation)
-        return [] if script is None else Replay(script, self._scripts.acting(script, policy), self._rules).points
+        return [] if script is None else self._scripts.replay(script, self._scripts.acting(script, policy)).points
 
     def _trial(self, policy: Policy, scripts: list[Script]) -> Trial:
         cost = sum((self._scripts.cost(script, policy) for script in scripts), Cost())

@@ -87,7 +87,8 @@ class _Conversation:
         self._history: list[_Carried] = []
         self._head_state: tuple[bytes, int] | None = None
         self._calls: dict[str, Segment] = {}
-        self._present: set[str] = set()
+        self._present: Counter[str] = Counter()
+        """The segments of each source that are in the prompt."""
         self.requests_by_source: Counter[str] = Counter()
         self._requests = self._number = 0
         self._read_price = 0.0
@@ -95,22 +96,15 @@ class _Conversation:
 
     def add(self, verdict: Verdict) -> None:
         served, sizes = verdict.served, self._sizes
-        added, own_edit = sizes.add(verdict)
-        head = served.request.head.tip
-        is_changed = own_edit is not None or self._head_state != (head.key, sizes.head_tokens)
+        added, _ = sizes.add(verdict)
+        head, start = served.request.head.tip, sizes.unchanged
         if self._head_state != (head.key, sizes.head_tokens):
             self._head_state = head.key, sizes.head_tokens
             self._replace_head(head)
-        if own_edit is not None:
-            self._close(self._history)
-            self._history = []
-        start = len(self._history)
-        self._history += map(self._carry_block, sizes.blocks[start:], served.tip.after(head.depth + start))
+        self._drop(self._history[start:])
+        self._history[start:] = map(self._carry_block, sizes.blocks[start:], served.tip.after(head.depth + start))
         new = self._history[len(self._history) - len(added) :]
-        if is_changed:
-            self._present = {each.cost.source for each in chain(self._head, self._history)}
-        self._present.update(each.cost.source for each in new)
-        self.requests_by_source.update(self._present)
+        self.requests_by_source.update(self._present.keys())
         self._charge_reply(new)
         self._reply_usd = verdict.output_usd or 0
         self._charge(verdict, len(new) if self._requests else 0)
@@ -166,7 +160,7 @@ class _Conversation:
             self._cost_of(b"reply", "assistant", None).output_usd += self._reply_usd
 
     def _replace_head(self, tip: Node) -> None:
-        self._close(self._head)
+        self._drop(self._head)
         self._head, left = [], self._sizes.head_tokens
         nodes = tip.after(0)
         logged = min(round(tip.offset * self._sizes.tokens_per_byte), left)
@@ -199,7 +193,13 @@ class _Conversation:
 
     def _carry(self, cost: SegmentCost, tokens: int) -> _Carried:
         cost.tokens = max(cost.tokens, tokens)
+        self._present[cost.source] += 1
         return _Carried(cost, tokens, self._requests, self._read_price)
+
+    def _drop(self, carried: list[_Carried]) -> None:
+        if carried:
+            self._close(carried)
+            self._present -= Counter(each.cost.source for each in carried)
 
     def _close(self, carried: list[_Carried]) -> None:
         """Charge the reads since each was last charged."""
@@ -268,5 +268,5 @@ def cost_by_source(log: TrackedLog, verdicts: Iterable[Verdict]) -> list[SourceC
     return costs.result(with_segments=True)
 
 
-def _weight(cost: SourceCost | SegmentCost) -> tuple[float, int]:
-    return -(cost.usd or 0), -cost.carried
+def _weight(cost: SourceCost | SegmentCost) -> tuple[float, int, int]:
+    return -(cost.usd or 0), -cost.computed, -cost.carried

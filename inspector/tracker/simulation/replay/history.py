@@ -88,7 +88,7 @@ class EditedHistory:
         return [block for block in blocks if block.serial != NOT_IN_LOG] if edit.compacts else blocks
 
     def _shrink(self, sizes: dict[int, int]) -> None:
-        blocks, left, moves_results = self.blocks, len(sizes), False
+        blocks, left = self.blocks, len(sizes)
         for index in reversed(range(len(blocks))):
             block = blocks[index]
             if block.serial not in sizes:
@@ -97,11 +97,10 @@ class EditedHistory:
                 blocks[index] = block.resized(sizes[block.serial])
                 self.tokens -= block.tokens - sizes[block.serial]
                 self._note_change(index)
-                moves_results |= block.segment.kind == "tool_result"
             if not (left := left - 1):
                 break
-        if moves_results:
-            self._index_results()
+        self._prunable = [index for index in self._prunable if blocks[index].tokens > STUB_TOKENS]
+        self._prunable_tokens = sum(blocks[index].tokens - STUB_TOKENS for index in self._prunable)
 
     def edit(self, head_tokens: int, is_cold: bool) -> None:
         """Apply every term but `compact`, whose summarising call the caller makes."""

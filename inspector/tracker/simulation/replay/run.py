@@ -11,6 +11,7 @@ from inspector.tracker.simulation.replay.history import EditedHistory
 from inspector.tracker.simulation.replay.policy import DEFAULT_SUMMARY, Policy
 from inspector.tracker.simulation.replay.script import Script
 from inspector.tracker.simulation.replay.sender import Sender
+from inspector.tracker.simulation.replay.sizes import OwnEdit
 from inspector.tracker.simulation.replay.steps import KEEPALIVE_LEAD, Step
 
 
@@ -99,7 +100,7 @@ class Replay:
         is_cold, is_changed = step.pause > lifetime, edit is not None or step.head is not last.head
         if self._prompts and not is_cold and not is_changed:
             return step.appends
-        if not self._reads_as_logged(step, is_cold, is_changed):
+        if not _reads_only_warm(step, is_changed) or (is_cold and policy.cold) or self._needs_model_for(edit):
             return False
         if edit is not None:
             self._history.apply_own(edit)
@@ -110,21 +111,14 @@ class Replay:
         self._sender.start_run(self._warm(step, self._history.tokens + step.growth, is_cold))
         return True
 
-    def _reads_as_logged(self, step: Step, is_cold: bool, is_changed: bool) -> bool:
-        """Whether a first, cold or changed request can read nothing but what the logged one found warm."""
-        policy, sending, edit = self._policy, step.sending, step.own_edit
-        # With markers of two lifetimes, the head can outlive the history, and is written at another price.
-        if not sending.caches_to_the_end or len(sending.lifetimes) > 1 or step.warmed_at is not None:
-            return False
-        if (is_cold and policy.cold) or (is_changed and step.pause >= sending.quiet_pause):
-            return False
+    def _needs_model_for(self, edit: OwnEdit | None) -> bool:
+        """Whether the log's own edit may go differently under this policy, or leave entries that the policy uses."""
         if edit is None:
-            return True
-        if self._observer is not None or edit.rewinds:
             return False
-        if edit.splices:
-            return not self._forgets
-        return policy.prune is None and policy.window is None and policy.function is None
+        policy = self._policy
+        if self._observer is not None or (edit.splices and self._forgets):
+            return True
+        return policy.prune is not None or policy.window is not None or policy.function is not None
 
     def _send(self, step: Step, last: Step) -> None:
         self._sender.catch_up()
@@ -149,8 +143,10 @@ class Replay:
 
         prompt = history.tokens + step.head[-1].end
         least = self._warm(step, history.tokens, is_cold, forgets)
-        # The log does not show where a prompt shrank, so only its read tells what that lost.
-        most = self._warm(step, history.tokens, is_cold) if only_shrank else prompt
+        most = prompt
+        # Only its read tells what a hidden edit lost. A request that is still as logged must not gain by rounding.
+        if only_shrank or (step.own_edit is not None and prompt == step.prompt and _reads_only_warm(step, True)):
+            most = self._warm(step, history.tokens, is_cold)
         sender.send(step, prompt, least, most, is_edited or forgets)
         self._prompts.append(prompt)
         if self._observer is not None:
@@ -159,6 +155,8 @@ class Replay:
     def _warm(self, step: Step, history_tokens: int, is_cold: bool, is_forgetting: bool = False) -> int:
         """How much of what the logged request found warm is warm for this one too."""
         head, edit = step.head[-1].end, step.own_edit
+        if not self._prompts and self._script.resumes:
+            return self._resumed(step)
         if is_cold and (step.warm > head or step.pause <= step.sending.lifetime):
             # It was the logged lifetime that kept it warm.
             return 0
@@ -172,6 +170,14 @@ class Replay:
         # What the policy has left out came before the point at which the logged read ended.
         return head if is_forgetting else max(step.warm - left_out, head)
 
+    def _resumed(self, step: Step) -> int:
+        """What a first request reads that continues an earlier one, which another lifetime may keep or lose."""
+        was_alive = self._script.idle_before <= step.sending.lifetime
+        is_alive = self._script.idle_before <= self._sender.lifetime_of(step.sending)
+        if is_alive == was_alive:
+            return step.warm
+        return self._script.resumes if is_alive else 0
+
     def _forget(self, step: Step, is_cold: bool, is_edited: bool) -> bool:
         """Make the policy's edits. Returns whether there were any."""
         history, head = self._history, step.head[-1].end
@@ -182,7 +188,7 @@ class Replay:
         summary = self._policy.summary or DEFAULT_SUMMARY
         warm = self._warm(step, history.tokens, is_cold, changed)
         self._sender.summarise(step, history.tokens + head, summary, warm, is_edited or changed)
-        history.replace([summary_block(self._script.memo, summary, len(self._prompts) + 1)])
+        history.replace([summary_block(self._script.sizes.memo, summary, len(self._prompts) + 1)])
         return self._take_change()
 
     def _take_change(self) -> bool:
@@ -209,3 +215,14 @@ class Replay:
             return None
         times = [last.time + interval * number for number in range(1, int(min(most, pause / interval)) + 1)]
         return times[-1] if times and self._sender.keep_alive(last, times) else None
+
+
+def _reads_only_warm(step: Step, is_changed: bool) -> bool:
+    """Whether a first, cold or changed request can read nothing but what the logged one found warm."""
+    sending = step.sending
+    # With markers of two lifetimes, the head can outlive the history, and is written at another price.
+    if not sending.caches_to_the_end or len(sending.lifetimes) > 1 or step.warmed_at is not None:
+        return False
+    if step.own_edit is not None and step.own_edit.rewinds:
+        return False
+    return not is_changed or step.pause < sending.quiet_pause

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from inspector.tracker.prompt import DigestMemo, Request
+from inspector.tracker.cache import size_of
+from inspector.tracker.prompt import Request
 from inspector.tracker.simulation.replay.blocks import tokens_of
 from inspector.tracker.simulation.replay.sizes import PromptSizes
 from inspector.tracker.simulation.replay.stand_ins import StandInHead, stand_in_head
@@ -24,17 +25,19 @@ class ToolResults(NamedTuple):
 class Script:
     """Takes the verdicts of one conversation's answered requests, in order."""
 
-    def __init__(self, first: Verdict, memo: DigestMemo, sendings: Sendings) -> None:
-        self.memo = memo
+    def __init__(self, first: Verdict, sizes: PromptSizes, sendings: Sendings) -> None:
         self.agent = agent_of(first.request)
         self.is_main = first.parent is None
-        self.sizes = PromptSizes(memo)
+        self.sizes = sizes
         self.steps: list[Step] = []
         self.sendings: list[Sending] = []
         """Each that its steps use."""
         self.edited_at: set[int] = set()
         """The serial numbers of the blocks at which the log's own edits begin."""
         self.peak_prompt = 0
+        self.idle_before = first.idle or 0
+        self.resumes = _shared_tokens(first)
+        """What its first request shares with one that the script does not hold, which came that long before."""
         self.has_pauses = False
         """Of a length that a policy can act on."""
         self._all_sendings = sendings
@@ -111,6 +114,13 @@ class Script:
             return max(served.read, served.predicted) if verdict.edits else served.read
         is_head_only = served.route.rules.kind == "marker" and not self._all_sendings.of(served).markers
         return served.read if is_head_only else 0
+
+
+def _shared_tokens(verdict: Verdict) -> int:
+    previous = verdict.previous
+    if previous is None or previous.route is not verdict.served.route or verdict.edits:
+        return 0
+    return min(size_of(previous), size_of(verdict.served))
 
 
 def _time_and_pause(request: Request, before: float | None) -> tuple[float | None, float]:

@@ -1,29 +1,23 @@
-"""Shares each prompt's reported size out among its segments.
+"""Follows the size in tokens of each segment of a conversation, and the log's own edits of them.
 
-A segment keeps the size that it arrived with. A reply's output count measures it, which leaves the rest of the
-prompt's growth to what answered it. The sizes always add up to the prompt.
+A segment keeps the size that it arrived with, and the sizes always add up to the prompt.
 """
 
 from collections.abc import Sequence
-from itertools import chain
+from functools import lru_cache
+from itertools import chain, islice
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from inspector.tracker.cache import CacheResult, size_of
-from inspector.tracker.prompt import DigestMemo, Head, Node
-from inspector.tracker.simulation.replay.blocks import Block, tokens_of
+from inspector.tracker.prompt import DigestMemo, Head, Node, Segment
+from inspector.tracker.simulation.replay.blocks import Block
+from inspector.tracker.simulation.replay.shares import new_sizes, shares
 from inspector.tracker.verdicts import Verdict
 
-# Text is never this many times denser, or thinner, in tokens than its bytes suggest. A count beyond it is of
-# something else, such as reasoning that was not sent back.
-_DENSITY_RANGE = 3
-# Framing makes a short block's size uncertain by about this many tokens.
-_FRAMING_TOKENS = 40
 # An agent's own tools and system prompt seldom pass this. Where a log opens in mid-history, bytes cannot tell more.
 _LARGEST_UNLOGGED_HEAD = 30_000
-# Text that is logged may not have been sent, so bytes alone never make room for more tokens than this.
-_SHORT_ANSWER = 1000
-_UNREADABLE = ("thinking", "unlogged")
 
 
 class Splice(Struct, frozen=True, gc=False):
@@ -51,10 +45,14 @@ class OwnEdit(Struct, frozen=True, gc=False):
 class PromptSizes:
     """Follows the answered requests of one conversation."""
 
-    def __init__(self, memo: DigestMemo) -> None:
-        self._memo = memo
+    def __init__(self, memo: DigestMemo, keeps_segments: bool = True) -> None:
+        """Without `keeps_segments`, a block knows only its role and kind, and takes a third of the memory."""
+        self.memo = memo
+        self._keeps_segments = keeps_segments
         self.blocks: list[Block] = []
         """The latest history, one block a segment."""
+        self.unchanged = 0
+        """How many leading blocks the latest request left as they were."""
         self.head_tokens = 0
         self.prompt = 0
         self.tokens_per_byte = 0.0
@@ -71,6 +69,7 @@ class PromptSizes:
         prompt, start = size_of(served), head.tip.depth + len(blocks)
         room = prompt - self.prompt
         self.prompt = prompt
+        self.unchanged = len(blocks)
         if self._head_shape != (head.tip.offset, head.logged):
             room -= self._resize_head(served, prompt)
         own_edit = None
@@ -78,8 +77,8 @@ class PromptSizes:
             added, own_edit = self._edited(verdict, room)
         else:
             nodes = served.tip.after(start)
-            sizes, deficit = self._sizes(nodes, room, served.route.rules.bytes_per_token)
-            if deficit and (shrunk := self._shrink(deficit)):
+            sizes = self._new_sizes(nodes, room, served)
+            if sum(sizes) != room and (shrunk := self._shrink(sum(sizes) - room)):
                 own_edit = OwnEdit([], shrunk, min(shrunk))
             added = self._made(nodes, sizes)
             blocks += added
@@ -111,46 +110,15 @@ class PromptSizes:
     def _made(self, nodes: Sequence[Node], sizes: Sequence[int]) -> list[Block]:
         blocks, serial = [], self._serial
         for node, tokens in zip(nodes, sizes, strict=True):
-            blocks.append(Block(node.segment, tokens, serial, node.position, self._memo))
+            segment = node.segment if self._keeps_segments else _bare(node.segment.role, node.segment.kind)
+            blocks.append(Block(segment, tokens, serial, node.position, self.memo))
             serial += 1
         self._serial = serial
         return blocks
 
-    def _sizes(self, nodes: Sequence[Node], room: int, bytes_per_token: float) -> tuple[list[int], int]:
-        """The new segments' shares of `room`, and how much more than that they need."""
-        if not nodes:
-            return [], -room
-        reply: list[int] = []
-        answer: list[int] = []
-        unreadable = []
-        for index, node in enumerate(nodes):
-            segment = node.segment
-            (reply if segment.role == "assistant" and not answer else answer).append(segment.size)
-            if segment.kind in _UNREADABLE:
-                unreadable.append(index)
-        if not answer:
-            reply, answer = answer, reply
-        if reply:
-            thinking = unreadable[0] if unreadable and unreadable[0] < len(reply) else None
-            reply = _reply_sizes(reply, thinking, self._output, bytes_per_token)
-        left, expected = room - sum(reply), round(sum(answer) / bytes_per_token)
-        if left >= 0 and left >= expected // _DENSITY_RANGE - _FRAMING_TOKENS:
-            return reply + _shares(left, answer), 0
-
-        # The prompt grew by too little, so something was left out: first of all, the reply's own reasoning.
-        sizes = reply + _shares(min(expected, max(left, 0) + _SHORT_ANSWER), answer)
-        deficit = sum(sizes) - room
-        for index in unreadable:
-            taken = min(sizes[index], deficit)
-            sizes[index] -= taken
-            deficit -= taken
-        # Earlier reasoning is dropped at a new turn. Otherwise, a prompt that still grew lost only some of what is new.
-        is_new_turn = nodes[-1].turn != nodes[0].parent.turn
-        if deficit <= sum(sizes) // 2 or (room >= 0 and not is_new_turn):
-            return _shares(sum(sizes) - deficit, sizes), 0
-        if sum(sizes) > self.prompt:
-            sizes = _shares(self.prompt, sizes)
-        return sizes, sum(sizes) - room
+    def _new_sizes(self, nodes: Sequence[Node], room: int, served: CacheResult) -> list[int]:
+        sizes = new_sizes(nodes, room, self._output, served.route.rules.bytes_per_token)
+        return shares(self.prompt, sizes) if sum(sizes) > self.prompt else sizes
 
     def _shrink(self, deficit: int) -> dict[int, int]:
         """Take tokens from earlier thinking, then from any block, the newest first. Returns the new sizes."""
@@ -167,6 +135,7 @@ class PromptSizes:
             if taken := min(block.tokens, deficit):
                 blocks[index] = block.resized(block.tokens - taken)
                 shrunk[block.serial] = block.tokens - taken
+                self.unchanged = min(self.unchanged, index)
                 deficit -= taken
         # A prompt that grew with no new segment has a deficit below zero, which lies where the log does not show it.
         self.head_tokens -= deficit
@@ -174,82 +143,79 @@ class PromptSizes:
 
     def _edited(self, verdict: Verdict, room: int) -> tuple[list[Block], OwnEdit | None]:
         served, old = verdict.served, self.blocks
-        self._thinking_from = 0
         runs = _runs(verdict, len(old))
-        count = len(old) + sum(len(nodes) - (end - start) for start, end, nodes in runs)
-        appended = served.tip.after(served.request.head.tip.depth + count)
-        gone = [block for start, end, _ in runs for block in old[start:end]]
-        room += sum(map(tokens_of, gone))
+        inserted = [node for run in runs for node in run.added]
+        kept = len(old) - sum(run.end - run.start for run in runs)
+        nodes = inserted + served.tip.after(served.request.head.tip.depth + kept + len(inserted))
+        room += sum(block.tokens for run in runs for block in old[run.start : run.end])
 
         # A segment that only moved keeps its size. The others share what is left.
-        known = {block.segment.digest: block.tokens for block in gone}
-        nodes = [node for _, _, added in runs for node in added] + appended
-        unknown = [node for node in nodes if node.segment.digest not in known]
-        room -= sum(known.get(node.segment.digest, 0) for node in nodes)
-        sizes, deficit = self._sizes(unknown, room, served.route.rules.bytes_per_token)
-        shares = iter(sizes)
-        made = self._made(nodes, [known[d] if (d := node.segment.digest) in known else next(shares) for node in nodes])
+        moved = {
+            node.segment.digest: block.tokens
+            for run in runs
+            for node, block in zip(run.removed, old[run.start : run.end], strict=False)
+        }
+        unknown = [node for node in nodes if node.segment.digest not in moved]
+        left = room - sum(moved.get(node.segment.digest, 0) for node in nodes)
+        new = iter(self._new_sizes(unknown, left, served))
+        sizes = [moved[node.segment.digest] if node.segment.digest in moved else next(new) for node in nodes]
 
-        splices, first_changed = [], None
-        self.blocks, done = [], 0
-        for start, end, added in runs:
-            new, made = made[: len(added)], made[len(added) :]
-            following = old[end].serial if end < len(old) else None
-            splices.append(Splice(frozenset(block.serial for block in old[start:end]), new, following))
-            if first_changed is None and start < len(old):
-                first_changed = old[start].serial
-            self.blocks += old[done:start] + new
-            done = end
-        self.blocks += old[done:] + made
-        shrunk = self._shrink(deficit) if deficit else {}
-        if not splices and not shrunk:
-            return made, None
-        if first_changed is None:
-            first_changed = min(shrunk, default=self._serial)
-        made = self.blocks[len(self.blocks) - len(made) :]
+        splices = self._splice(runs, self._made(nodes, sizes))
+        self.unchanged = runs[0].start if runs else len(old)
+        self._thinking_from = 0
+        shrunk = self._shrink(sum(sizes) - room)
+        appended = self.blocks[kept + len(inserted) :]
+        if not splices:
+            return appended, OwnEdit([], shrunk, min(shrunk)) if shrunk else None
         compacts = verdict.edit == "compaction"
-        rewinds = bool(splices) and splices[0].following is None and not compacts
-        return made, OwnEdit(splices, shrunk, first_changed, compacts, rewinds)
+        first_changed = old[runs[0].start].serial if runs[0].start < len(old) else self._serial
+        return appended, OwnEdit(
+            splices, shrunk, first_changed, compacts, splices[0].following is None and not compacts
+        )
+
+    def _splice(self, runs: list["_Run"], made: list[Block]) -> list[Splice]:
+        """Put the new blocks in place of the runs, and the rest of them at the end."""
+        old, new = self.blocks, iter(made)
+        splices, done = [], 0
+        self.blocks = []
+        for run in runs:
+            added = list(islice(new, len(run.added)))
+            following = old[run.end].serial if run.end < len(old) else None
+            splices.append(Splice(frozenset(block.serial for block in old[run.start : run.end]), added, following))
+            self.blocks += old[done : run.start] + added
+            done = run.end
+        self.blocks += [*old[done:], *new]
+        return splices
 
 
-def _runs(verdict: Verdict, known: int) -> list[tuple[int, int, Sequence[Node]]]:
-    """Each edit of the messages: where it starts and ends among the `known` blocks, and what it puts there."""
+class _Run(NamedTuple):
+    """One edit of the messages, with its place among the blocks before it."""
+
+    start: int
+    end: int
+    removed: Sequence[Node]
+    added: Sequence[Node]
+
+
+def _runs(verdict: Verdict, known: int) -> list[_Run]:
+    """`known` is the number of blocks before the request."""
     previous, runs = verdict.previous, []
     if previous is not None and _message_count(previous.tip, previous.request.head) == known:
         for edit in verdict.edits:
             if edit.at.part == "messages":
                 start = edit.previous_depth - previous.request.head.tip.depth
-                runs.append((start, start + len(edit.removed), edit.added))
-    count = _message_count(verdict.served.tip, verdict.request.head)
-    if known + sum(len(nodes) - (end - start) for start, end, nodes in runs) <= count:
-        return list(runs)
+                runs.append(_Run(start, start + len(edit.removed), edit.removed, edit.added))
+    tip, head = verdict.served.tip, verdict.request.head
+    if known + sum(len(run.added) - len(run.removed) for run in runs) <= _message_count(tip, head):
+        return runs
     # The edits do not account for the shorter history, as where the log's two spellings of it cannot be compared.
-    return [(0, known, verdict.served.tip.after(verdict.request.head.tip.depth))]
+    return [_Run(0, known, (), tip.after(head.tip.depth))]
 
 
 def _message_count(tip: Node, head: Head) -> int:
     return tip.depth - head.tip.depth
 
 
-def _reply_sizes(weights: list[int], thinking: int | None, output: int, bytes_per_token: float) -> list[int]:
-    """`weights` are its segments' bytes, and `thinking` is the index of its thinking, if it has any."""
-    expected = round(sum(weights) / bytes_per_token)
-    if output * _DENSITY_RANGE < expected:
-        return _shares(expected, weights)
-    if output > expected and thinking is not None:
-        # Thinking is logged in part or not at all, so it takes what the rest of the reply leaves.
-        sizes = _shares(expected, weights)
-        sizes[thinking] += output - expected
-        return sizes
-    return _shares(output if output <= expected * _DENSITY_RANGE + _FRAMING_TOKENS else expected, weights)
-
-
-def _shares(total: int, weights: list[int]) -> list[int]:
-    """Whole numbers in proportion to the weights, which add up to `total`."""
-    if len(weights) == 1:
-        return [total]
-    whole, shares = sum(weights) or 1, []
-    for weight in weights:
-        shares.append(total * weight // whole)
-    shares[-1] += total - sum(shares)
-    return shares
+@lru_cache(256)
+def _bare(role: str, kind: str) -> Segment:
+    return Segment(digest=b"", part="messages", role=role, kind=kind, name="", size=0, opening=b"", boilerplate=False)
