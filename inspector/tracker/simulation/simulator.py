@@ -94,8 +94,9 @@ class Scripts:
 class Simulator:
     """Takes verdicts in order, and says what their conversations would have cost under other policies."""
 
-    def __init__(self, tracker: TrackedLog, verdicts: Iterable[Verdict] = ()) -> None:
-        self._scripts = Scripts(tracker)
+    def __init__(self, tracker: TrackedLog, verdicts: Iterable[Verdict] = (), keeps_text: bool = True) -> None:
+        """Only a policy that is a function needs `keeps_text`, which triples the memory."""
+        self._scripts = Scripts(tracker, keeps_text)
         self._billed = Billed()
         for verdict in verdicts:
             self.add(verdict)

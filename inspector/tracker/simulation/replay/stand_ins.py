@@ -4,6 +4,7 @@ The model looks only at where entries end, where markers stand and where two pro
 are merged. Offsets are in proportion to tokens, so the model's interpolation between them is exact.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -32,11 +33,11 @@ StandInHead = tuple[HeadPart, ...]
 def stand_in_head(served: CacheResult, tokens: int) -> StandInHead:
     """Its keys are the real ones, so a head that comes back finds its entries."""
     tip = served.request.head.tip
-    marked = {node.depth: served.lifetime or seconds for node, seconds in served.markers if node.depth <= tip.depth}
+    marked = {node.depth: seconds for node, seconds in served.markers if node.depth <= tip.depth}
+    if not served.request.markers_logged:
+        marked = dict.fromkeys(marked, served.lifetime or 0)
     if not served.request.head.logged or not tip.depth:
         return (HeadPart("system", tip.key or b"not logged", tokens, marked.get(tip.depth, 0)),)
-    if served.request.markers_logged:
-        marked = {node.depth: seconds for node, seconds in served.markers if node.depth <= tip.depth}
     last_tool = tip
     while last_tool.depth and last_tool.segment.part != "tools":
         last_tool = last_tool.parent
@@ -80,9 +81,8 @@ class StandInChain:
 
     def cut(self, length: int) -> None:
         """Forget the nodes that hold any block after the first `length`."""
-        while self._lengths[-1] > length:
-            self._lengths.pop()
-            self._nodes.pop()
+        kept = bisect_right(self._lengths, length)
+        del self._lengths[kept:], self._nodes[kept:]
 
     def extend(self, blocks: Sequence[Block], ends: Iterable[int]) -> None:
         """Add one node up to each of these lengths, in rising order."""
@@ -106,10 +106,7 @@ class StandInChain:
 
     def depth_at(self, length: int) -> int:
         """Of the last node that closes at most that many blocks."""
-        index = len(self._lengths) - 1
-        while self._lengths[index] > length:
-            index -= 1
-        return self._nodes[index].depth
+        return self._nodes[bisect_right(self._lengths, length) - 1].depth
 
 
 def _merged(parent: Node, part: Part, key: bytes, offset: int) -> Node:
