@@ -1,8 +1,10 @@
 """The rows of the cost browser, and the selected one in words."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from inspector.tracker.prompt import Segment
 from inspector.tracker.simulation import SegmentCost, SourceCost
 from inspector.tracker.text import counted, money, percent, tokens
 from inspector.tui.kit import Column, Line, RowList, StaticLines, horizontal_bar, table, wrapped
@@ -10,10 +12,11 @@ from inspector.tui.panes import name_of, preview_of
 
 Cost = SourceCost | SegmentCost
 
+_FIRST_KEY = re.compile(r'^\{\s*"\w+":\s*"')
 _COLUMNS = (
     Column("cost", 8, right=True),
     Column("share", 5, right=True, spare=2),
-    Column("bar", 8, stretch=12, spare=1),
+    Column("bar", 8, stretch=6, spare=1),
     Column("size", 7, right=True),
     Column("carried", 7, right=True),
     Column("since", 6, right=True, spare=3),
@@ -41,6 +44,12 @@ class Costs(NamedTuple):
         return money(cost.usd, exact=False) if self.is_priced else tokens(cost.carried, exact=False)
 
 
+def _arguments(segment: Segment) -> str:
+    """A call reads best from its first value, such as the command or the path."""
+    preview = preview_of(segment)
+    return _FIRST_KEY.sub("", preview).removesuffix('"}') if segment.kind == "tool_use" else preview
+
+
 def describe(cost: Cost) -> Line:
     if isinstance(cost, SourceCost):
         count = f"  {counted(len(cost.segments), 'segment')}" if cost.source != "not logged" else ""
@@ -49,10 +58,10 @@ def describe(cost: Cost) -> Line:
         return [("not logged", "dim")]
     if cost.label is not None:
         # A result is best known by the call that asked for it.
-        return [(preview_of(cost.label), "text"), (f"  {preview_of(cost.segment)}", "dim")]
+        return [(_arguments(cost.label), "text"), (f"  {preview_of(cost.segment)}", "dim")]
     if cost.segment.part == "tools":
         return [(cost.segment.name, "text")]
-    return [(preview_of(cost.segment) or name_of(cost.segment), "text")]
+    return [(_arguments(cost.segment) or name_of(cost.segment), "text")]
 
 
 class CostsPane(RowList):

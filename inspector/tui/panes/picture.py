@@ -1,6 +1,7 @@
 """The Cache pane: the prompt as blocks to scale, with the markers' reach and the stored entries beneath it."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from inspector.tracker.cache import CacheResult
 from inspector.tracker.verdicts import Verdict
@@ -62,7 +63,7 @@ class _Drawing:
             self._divergence += 1
 
     def lines(self, height: int) -> list[Line]:
-        lines = [_labelled(("", "dim"), self._flags()), _labelled(("prompt", "text"), self._blocks())]
+        lines = [self._flags().line(), _labelled(("prompt", "text"), self._blocks())]
         if self._picture.markers:
             lines.append(_labelled(("markers", "dim"), self._markers()))
         entries = self._picture.entries
@@ -70,8 +71,8 @@ class _Drawing:
             return [*lines, [("stored".ljust(_LABEL_WIDTH), "dim"), ("nothing yet", "dim")]]
         room = max(height - len(lines), 1)
         own = entries if len(entries) <= room else self._distinct(entries)[:room]
-        # With a few lines to spare, the last one gathers the entries that get none of their own.
-        gathers = len(own) < len(entries) and room > 2
+        # Once each state has a line, the last one gathers the entries that get none of their own.
+        gathers = len(own) < len(entries) and room > len({entry.state for entry in entries} - {"alive"})
         if gathers:
             own = own[: room - 1]
         for entry in sorted(own, key=lambda entry: entry.tokens):
@@ -106,19 +107,21 @@ class _Drawing:
 
     def _flags(self) -> Cells:
         """Each word stands beside its line, on the side away from the other if there is room."""
-        row = self._row()
-        flags: list[tuple[str, int, TextStyle]] = [("boundary", self._boundary, "accent")]
+        row = Cells(_LABEL_WIDTH + self._columns + 1)
+        flags: list[tuple[int, str, TextStyle]] = [(_LABEL_WIDTH + self._boundary, "boundary", "accent")]
         if self._divergence is not None:
-            flags.append(("divergence", self._divergence, "warn"))
-        flags.sort(key=lambda flag: flag[1])
-        for index, (word, column, style) in enumerate(flags):
-            before, after = column - len(word) - 1, column + 1
+            flags.append((_LABEL_WIDTH + self._divergence, "divergence", "warn"))
+        flags.sort()
+        for column, _, style in flags:
+            row.write(column, "▏", style)
+        for index, (column, word, style) in enumerate(flags):
+            before, after = column - len(word), column + 1
+            # A word that has no room beside its line goes beyond the other word.
             starts = [after, before] if index else [before, after]
-            starts += [*range(after, self._columns), *range(before, -1, -1)]
-            for start in starts:
-                if row.is_free(start, start + len(word) + 1):
-                    text = word.ljust(len(word) + 1) if start <= after else word.rjust(len(word) + 1)
-                    row.write(start, text, style)
+            spaced = (start for start in range(before, -1, -1) if row.is_free(start, start + len(word) + 1))
+            for start in chain(starts, spaced):
+                if row.is_free(start, start + len(word)):
+                    row.write(start, word, style)
                     break
         return row
 

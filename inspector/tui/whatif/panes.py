@@ -14,7 +14,7 @@ from inspector.tui.panes import BAR, bar
 _PAYBACK_STYLES: dict[float | None, TextStyle] = {None: "dim", 0: "good", inf: "warn"}
 _LABEL_WIDTH = 11
 # From this height, the bar has its figures on a line of their own.
-_ROOMY = 8
+_ROOMY = 9
 # Room for this much is kept, so that the bar's scale holds still from one edit to the next.
 _USUAL_LEGEND = 46
 # The few tokens that frame a prompt would only distract.
@@ -39,8 +39,8 @@ def bar_with_figures(verdict: Verdict, scale: int, width: int, stacked: bool) ->
 
 def outcome_facts(outcome: Outcome) -> dict[str, str]:
     """What an edit costs now, later and in the end."""
-    now = ". ".join(filter(None, (outcome.now, outcome.verdict.why_larger)))
-    return {"now": now, "later": f"each request {outcome.later}", "pays back": outcome.when}
+    later = f"each request {outcome.later}"
+    return {"now": outcome.now, "why more": outcome.verdict.why_larger, "later": later, "pays back": outcome.when}
 
 
 class EditList(StaticLines):
@@ -122,10 +122,12 @@ class OutcomePane(StaticLines):
             return wrapped([(hint, "dim")], width, blank(2))
         styles: list[TextStyle] = [
             "bad" if outcome.verdict.loss else "text",
+            "dim",
             "text",
             _PAYBACK_STYLES.get(outcome.payback, "strong"),
         ]
         lines = []
         for (name, fact), style in zip(outcome_facts(outcome).items(), styles, strict=True):
-            lines += wrapped([(fact, style)], width, (f"  {name:{_LABEL_WIDTH}}", "dim"))
+            if fact:
+                lines += wrapped([(fact, style)], width, (f"  {name:{_LABEL_WIDTH}}", "dim"))
         return lines

@@ -16,7 +16,7 @@ async def test_a_compaction_lists_what_went_and_what_came_and_interleaves_no_wor
 async def test_the_page_draws_the_cache():
     async with watching(log_file(log(body("a"), body("abcde"), body("abcXe"))), size=(100, 50)) as pilot:
         await press(pilot, "enter")
-        await shows(pilot, "boundary ▏", "▏divergence", "read    ━━━", "differs ───")
+        await shows(pilot, "boundary▏", "▏divergence", "read    ━━━", "differs ───")
 
 
 async def test_y_copies_a_request_its_page_and_a_diff_as_markdown():
