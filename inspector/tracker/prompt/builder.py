@@ -209,18 +209,20 @@ class MessageBuilder:
                 continue
             kind = SERVER_TOOL if str(tool.get("type")).startswith(("web_search_2", "web_fetch_2")) else "tool"
             definition = {key: value for key, value in tool.items() if key != "defer_loading"}
-            if tool.get("type") in ("mcp", "mcp_server"):
-                definition |= _blank_credentials(tool)
             body = encode(envelope(definition))
             # Punctuation makes a schema denser in tokens than prose.
             extra = body.count(b'"')
-            self.segments.append(self.memo.segment("tools", "tool", kind, body, namespace, name, extra))
+            segment = self.memo.segment("tools", "tool", kind, body, namespace, name, extra)
+            if tool.get("type") in ("mcp", "mcp_server"):
+                shown = encode(envelope(definition | _blank_credentials(tool)))
+                segment = self.memo.shown_as(segment, namespace, shown)
+            self.segments.append(segment)
             self.mark(outer)
         return self
 
 
 def _blank_credentials(server: Json) -> Json:
-    """The model never reads an MCP server's credentials, so a new token is no edit. Nor may a diff show one."""
+    """No preview or diff may show an MCP server's credentials. Its digest is of the definition as it was logged."""
     blanked: Json = {}
     if server.get("authorization"):
         blanked["authorization"] = REDACTED

@@ -35,9 +35,8 @@ def weather(city: str, unit=object()):  # noqa: B008
             {"contents": "a", "config": {"tools": [weather]}},
             {"contents": "a", "tools": [{"functionDeclarations": [{"name": "weather", "description": "Look it up.", "parameters": "city: str, unit"}]}]},
         ),
-        ({"input": "a", "tools": [MCP | {"authorization": "one", "server_url": MCP["server_url"] + "?k=1"}]}, {"input": "a", "tools": [MCP | {"authorization": "two"}]}),
     ],
-    ids=["sentinels", "extra_body", "lone surrogate", "invoke_model", "config", "function", "credentials"],
+    ids=["sentinels", "extra_body", "lone surrogate", "invoke_model", "config", "function"],
 )  # fmt: skip
 def test_the_tracker_and_the_writer_take_arguments_as_the_sdk_sends_them(tmp_path, arguments, sent):
     writer = LogWriter(tmp_path)
@@ -49,6 +48,15 @@ def test_the_tracker_and_the_writer_take_arguments_as_the_sdk_sends_them(tmp_pat
 def test_betas_are_a_setting_in_any_order():
     one, other = (Tracker().track(body("a", betas=betas)).request.settings for betas in (["x", "y"], ["y", "x"]))
     assert one == other == (("betas", "x,y"),)
+
+
+def test_an_mcp_servers_credentials_are_never_shown_and_its_key_is_the_released_one():
+    server = MCP | {"server_url": "https://example.test/Hidden1/mcp?k=1", "authorization": "Hidden2"}
+    tracker = Tracker()
+    verdict = tracker.track({"model": "gpt-5", "input": "a", "tools": [server]})
+    segment = verdict.request.head.tip.segment
+    assert verdict.key == "e276faa56eb2de0bbcc93f7ca5015ba61b62c525e4ce88d23d3343bd9dabf6b8"
+    assert "Hidden" not in tracker.memo.text(segment) + segment.preview
 
 
 def test_an_mcp_servers_secret_path_is_never_shown_but_its_change_is():

@@ -12,7 +12,8 @@ from inspector.tui.kit.spans import plain
 from inspector.tui.pages.diff import DiffScreen
 from inspector.tui.whatif.screen import WhatIfScreen
 from tests.builders import body, log
-from tests.tui.driving import SAMPLES, log_file, press, shows, text_of, until, watching
+from tests.logs.agents.claude_code.test_api_requests import two_turns
+from tests.tui.driving import SAMPLES, log_file, logs_folder, press, shows, text_of, until, watching
 
 
 class WhatIfApp(BaseApp):
@@ -125,6 +126,14 @@ async def test_it_has_help_find_and_copy():
         await press(pilot, "escape slash t o o l space g r e p enter escape d y")
         assert app.clipboard.startswith("### What if, on request \\#9: delete tools\\[1\\] (grep)")
         assert "- **pays back:** " in app.clipboard
+
+
+async def test_tools_that_stop_being_logged_are_not_called_stable_and_cannot_be_chosen():
+    path = two_turns().user("q3").reply("a3").write(logs_folder())
+    async with watching(path) as pilot:
+        assert "not logged" in text_of(pilot.app) and "all stable" not in text_of(pilot.app)
+        await press(pilot, "w tab d")
+        assert pilot.app.screen.preview.outcome.verdict.edit == "rewind"
 
 
 @pytest.mark.parametrize("width", [112, 120, 200])
