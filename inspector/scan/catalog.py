@@ -29,8 +29,10 @@ class _Database(NamedTuple):
 class Catalog:
     """`check` notices which files changed, and `identify` then finds out what they hold."""
 
-    def __init__(self, tree: FileTree, index: Index) -> None:
+    def __init__(self, tree: FileTree, index: Index, roots_are_named: bool = True) -> None:
+        """A file that the user named should be a log. One of the agents' own may well hold no session yet."""
         self.tree = tree
+        self._roots_are_named = roots_are_named
         self._index = index
         self._backlog: dict[str, None] = {}
         """Files still to be identified, the newest last."""
@@ -67,7 +69,8 @@ class Catalog:
     @property
     def problems(self) -> list[Problem]:
         """What could not be read, and what was named directly and is no log."""
-        named = (root for root in self.tree.roots if root in self._contents and not self._contents[root].streams)
+        roots = self.tree.roots if self._roots_are_named else ()
+        named = (root for root in roots if root in self._contents and not self._contents[root].streams)
         reasons = self.tree.errors | {path: self._contents[path].instead for path in (*self._unusable, *named)}
         return [Problem(path, 0, reason) for path, reason in sorted(reasons.items())]
 
@@ -145,26 +148,23 @@ class Catalog:
         return has_only_settled or (was.inode == now.inode and was.size < now.size)
 
     def _waiting_for(self, changed: set[str]) -> set[str]:
-        """The files with a provisional header whose parent may be among these, which began earlier and lie beside."""
-        if not self._provisional:
-            return set()
-        earliest: dict[str, tuple[float, ...]] = {}
-        for path in changed:
-            known = self._contents.get(path)
-            order = known.streams[0].header.order if known and known.streams else ()
-            folder = path.rpartition(os.sep)[0]
-            earliest[folder] = min(order, earliest.get(folder, order))
+        """The files with a provisional header whose parent may be among these."""
         return {
             path
             for path, stream in self._provisional.items()
-            if (order_beside := earliest.get(path.rpartition(os.sep)[0])) is not None
-            and order_beside <= stream.header.order
-            and changed != {path}
+            if any(self._may_precede(each, stream) for each in changed)
         }
 
+    def _may_precede(self, path: str, stream: Stream) -> bool:
+        """Whether this file lies beside the stream's, and is not known to have begun later."""
+        if path == stream.path or path.rpartition(os.sep)[0] != stream.path.rpartition(os.sep)[0]:
+            return False
+        known = self._contents.get(path, Contents()).streams
+        return not known or known[0].header.order <= stream.header.order
+
     def _identify(self, path: str) -> None:
-        # From before the listing, so that a write during it is noticed.
         database = self._databases.get(path)
+        # From before the listing, so that a write during it is noticed.
         version = database_version(path) if database else None
         listing = database.listing if database else TimeShare(_LISTING_SHARE, _LISTING_CREDIT)
         before = self._forget(path)

@@ -37,7 +37,7 @@ class WatchLoop:
         self._index = index = cleanup.enter_context(closing(Index()))
         cache = cleanup.enter_context(closing(SummaryCache(index, wake=lambda: orders.put(lambda loop: None))))
         self._tree = FileTree(options.paths)
-        self._catalog = Catalog(self._tree, index)
+        self._catalog = Catalog(self._tree, index, roots_are_named=options.project is None)
         self._logs = LiveLogs(self._catalog, cache, options)
         self._selector = LogSelector(self._logs, options.project)
         self._publisher = Publisher(self._logs, self._selector, post)

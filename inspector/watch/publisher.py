@@ -124,7 +124,7 @@ class Publisher:
             self._damaged = damaged
             self._post(damaged)
         for followed in logs.followed.values():
-            for verdict in followed.take_new_breaks():
+            for verdict in followed.news.take_breaks():
                 self._post_break(followed.name, verdict)
 
     def _post_break(self, log: str, verdict: Verdict) -> None:

@@ -71,16 +71,16 @@ class LogSelector:
             self.release()
         if self._asked is not None:
             return
-        active = [each for each in self._logs.followed.values() if each.active_at and self._may_open(each)]
+        active = [each for each in self._logs.followed.values() if each.news.active_at and self._may_open(each)]
         if active:
-            self._move_on_to(max(active, key=lambda each: each.active_at))
+            self._move_on_to(max(active, key=lambda each: each.news.active_at))
         else:
             self._choose_among_old()
 
     def _move_on_to(self, latest: FollowedLog) -> None:
         opened = self._opened
         if opened is not None and opened is not latest and not opened.is_shown_better_elsewhere:
-            if latest in self._left and time.monotonic() - opened.active_at < PAUSE_SECONDS:
+            if latest in self._left and time.monotonic() - opened.news.active_at < PAUSE_SECONDS:
                 return
             self._left.add(opened)
         self._opened = latest

@@ -62,3 +62,9 @@ def test_a_database_that_is_named_before_it_exists_is_found(tmp_path, watch):
     with OpenCode(tmp_path) as agent:
         turn(agent, agent.start("One"))
         screen.lists(1)
+
+
+def test_an_agents_own_database_with_no_session_is_a_problem_only_if_it_is_named(capsys, home):
+    with OpenCode(home / OpenCode.home_folder) as agent:
+        assert "not read" not in run(capsys, "report", "--all")[2]
+        assert "not read" in run(capsys, "report", agent.database_path)[2]

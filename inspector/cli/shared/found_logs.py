@@ -1,13 +1,13 @@
 """The logs below some paths, their results, and what could not be read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from inspector.cli.shared.output import short_path, tell
 from inspector.cli.shared.progress import Progress
 from inspector.logs import looks_like_a_log
 from inspector.logs.base import Problem
-from inspector.scan import Catalog, FileTree, Index, LogResult, Streams, Task, jobs_for, read_all
+from inspector.scan import Catalog, Index, LogResult, Streams, Task, jobs_for, read_all
 from inspector.tracker.text import counted
 
 # What fits on a screen.
@@ -19,10 +19,10 @@ _STEP_SECONDS = 0.1
 class Reading:
     """One command's reading of logs. `problems` and `requests` grow with each call of `outcomes`."""
 
-    def __init__(self, paths: Sequence[Path], index: Index, progress: Progress) -> None:
+    def __init__(self, catalog: Catalog, index: Index, progress: Progress) -> None:
         self._index = index
         self.progress = progress
-        self.catalog = Catalog(FileTree(paths), index)
+        self.catalog = catalog
         self.catalog.scan()
         progress.begin("Finding logs", self.catalog.backlog)
         while self.catalog.backlog:

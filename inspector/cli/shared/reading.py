@@ -17,7 +17,7 @@ def reading(paths: Sequence[Path], must_exist: bool = True) -> Iterator["Reading
     """On the way out, saves the index; without an error, it also lists the problems."""
     from inspector.cli.shared.found_logs import Reading
     from inspector.cli.shared.progress import Progress
-    from inspector.scan import Index, remember_prices
+    from inspector.scan import Catalog, FileTree, Index, remember_prices
 
     for path in paths if must_exist else ():
         if not os.access(path, os.F_OK):
@@ -27,6 +27,6 @@ def reading(paths: Sequence[Path], must_exist: bool = True) -> Iterator["Reading
         index = cleanup.enter_context(closing(Index()))
         progress = Progress()
         cleanup.callback(progress.clear)
-        found = Reading(paths, index, progress)
+        found = Reading(Catalog(FileTree(paths), index, roots_are_named=must_exist), index, progress)
         yield found
         found.tell_problems()

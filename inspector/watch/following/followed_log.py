@@ -6,18 +6,16 @@ from collections.abc import Sequence, Set
 from inspector.scan import LogResult, Streams, TimeShare
 from inspector.scan.repeats import Call
 from inspector.tracker.reports import Summary
-from inspector.tracker.verdicts import Verdict
+from inspector.watch.following.news import News
 from inspector.watch.following.tally import Tally
 from inspector.watch.following.tracked_log import TrackedLog
 from inspector.watch.options import Options
 
-# A request is logged when it has been answered, which providers allow ten minutes for.
-LIVE_SECONDS = 900
 # Files that are being copied pause for less than this.
 PAUSE_SECONDS = 0.5
 # A reader may hold its last call back for a minute after the last write.
 _LAST_LOOK_SECONDS = 61
-# With these shares, a dozen long sessions together spend under 3% of a core on each of the two.
+# With these shares, a dozen long sessions together spend 3% of a core on reading anew and on advice.
 _REREADING_SHARE = 0.002
 _ADVICE_SHARE = 0.0005
 # In seconds of work. Logs of a few MB never wait.
@@ -33,22 +31,17 @@ class FollowedLog:
         self.streams = streams
         self.tracked = TrackedLog(streams, options.rules, options.window)
         self.changed_at = time.monotonic()
-        self.active_at = 0.0
-        """When its main conversation last gained a request while it was watched."""
         self.repeats: frozenset[Call] = frozenset()
         """Its calls that count in another log."""
         self.was_listed = bool(listed)
         """Whether it had summaries before it was followed."""
         self.has_grown = has_grown
+        requests = {summary.conversation: summary.totals.requests for summary in listed}
+        self.news = News(requests if has_grown else None, options.clock)
         self._options = options
         self._tally = Tally(self.tracked, listed)
         self._next: TrackedLog | None = None
-        self._old = {each.conversation: each.totals.requests for each in listed} if has_grown else None
-        """How many requests of each conversation are not new in this reading. None means all that are there now."""
-        self._looked_at = 0
-        self._has_gained = False
         self._had_last_look = False
-        self._new_breaks: list[Verdict] = []
         self._rereading = TimeShare(_REREADING_SHARE, _REREADING_CREDIT)
         self._advising = TimeShare(_ADVICE_SHARE, _ADVICE_CREDIT)
 
@@ -123,22 +116,18 @@ class FollowedLog:
             summaries=self._tally.summaries(self.repeats),
         )
 
-    def take_new_breaks(self) -> list[Verdict]:
-        breaks, self._new_breaks = self._new_breaks, []
-        return breaks
-
     @property
     def _can_advise(self) -> bool:
         return self.tracked.was_read and self._next is None and self._tally.lacks_advice and self._advising.is_due
 
     def _look(self, changed: Set[str]) -> None:
         for tracked in filter(None, (self.tracked, self._next)):
-            tracked.notice_change(changed, live_since=self._options.clock() - LIVE_SECONDS)
+            tracked.notice_change(changed, self.news.live_since)
 
     def _read(self, seconds: float) -> None:
         is_first_reading = not self.tracked.was_read
         self.tracked.read(seconds)
-        self._look_for_news(is_first_reading)
+        self.news.look_at(self.tracked)
         # A log that shares calls waits to hear which of the new ones count here.
         if is_first_reading or not self.repeats:
             self._tally.catch_up(self.repeats)
@@ -154,40 +143,16 @@ class FollowedLog:
         with self._rereading.spending():
             reading.read(seconds)
         if reading.was_read and not reading.is_outdated:
-            self._old = self.tracked.numbers
             self._take_over(reading)
-            self._look_for_news(is_first_reading=True)
         return self.tracked is reading
 
     def _take_over(self, reading: TrackedLog) -> None:
         self._tally = Tally(reading, self._tally.summaries(self.repeats))
         self._tally.catch_up(self.repeats)
+        self.news.start_over(self.tracked)
+        self.news.look_at(reading)
         self.tracked = reading
         self._next = None
-        self._looked_at = 0
-
-    def _look_for_news(self, is_first_reading: bool) -> None:
-        """In a first reading, only its time can show that a request is news."""
-        tracked = self.tracked
-        live_since = self._options.clock() - LIVE_SECONDS
-        for verdict in self._take_new_verdicts():
-            sent_at = verdict.request.time
-            is_recent = not is_first_reading if sent_at is None else sent_at >= live_since
-            if is_recent and verdict.is_break and not verdict.request.pending:
-                self._new_breaks.append(verdict)
-            self._has_gained |= verdict is tracked.focus.latest
-        if tracked.was_read:
-            self._old = {}
-            if self._has_gained:
-                self.active_at = time.monotonic()
-            self._has_gained = False
-
-    def _take_new_verdicts(self) -> list[Verdict]:
-        unseen = self.tracked.verdicts[self._looked_at :]
-        self._looked_at += len(unseen)
-        if self._old is None:
-            return []
-        return [verdict for verdict in unseen if verdict.number > self._old.get(verdict.conversation, 0)]
 
     def _advise(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
