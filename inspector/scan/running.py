@@ -109,7 +109,7 @@ def _comparison(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
 
 
 def _simulation(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
-    results = Simulator(log.tracker, verdicts).results(job.task.policies or None)
+    results = Simulator(log.tracker, verdicts, keeps_text=False).results(job.task.policies or None)
     return LogResult(requests=results.billed.requests, simulation=results)
 
 

@@ -6,7 +6,7 @@ import sys
 import time
 from pathlib import Path
 
-from tests.benchmarks import commands, growing, library, more_agents, proxy, screen, traces
+from tests.benchmarks import commands, growing, library, more_agents, proxy, screen, simulation, traces
 from tests.benchmarks.figure import Figure, table
 
 PAGE = Path(__file__).parents[2] / "docs" / "speed.md"
@@ -24,7 +24,7 @@ PARTS = {
     "traces": ("Traces", [traces.traces]),
     "screen": ("The screen", [screen.screen]),
     "growing": ("Agents at work", [growing.growing]),
-    "library": ("The library", [library.library]),
+    "library": ("The library", [library.library, simulation.simulation]),
     "proxy": ("The proxy", [through_proxy]),
 }
 
