@@ -13,11 +13,13 @@ from orjson import loads
 
 from inspector.logs.log import Log
 from inspector.logs.registry import streams_in
-from inspector.tracker import DigestMemo, Summariser, Tracker
+from inspector.tracker import DigestMemo, Message, Summariser, Tracker
 from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt.chain import ROOT, STRIDE, Node
 from tests.benchmarks import inputs, request_logs, transcripts
 from tests.benchmarks.text import Text
+from tests.builders import START
+from tests.traffic import request
 
 FREE_LONG_CHAINS = """
 import threading
@@ -161,3 +163,28 @@ def test_skipping_finds_what_a_walk_finds():
 def test_long_chains_are_freed_without_overflowing_the_stack():
     done = subprocess.run([sys.executable, "-c", FREE_LONG_CHAINS], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "100000\n")
+
+
+def test_a_server_keeps_no_chain_of_a_conversation_that_has_gone_cold():
+    def nodes():
+        gc.collect()
+        return sum(type(each) is Node for each in gc.get_objects())
+
+    tracker, before = Tracker(), nodes()
+    for number in range(1000):
+        tracker.track(request("chat", [f"Question {number}"], tools=()), time=START + 60 * number)
+
+    assert nodes() - before < 300
+
+
+def test_a_message_that_no_request_repeats_is_forgotten():
+    parsed, memo = [], DigestMemo()
+
+    def parse(memo, value):
+        parsed.append(value)
+        return Message(())
+
+    for number in range(12_000):
+        memo.messages(parse, [b"-1", b"%d" % number])
+    memo.messages(parse, [b"-1", b"0"])
+    assert (parsed.count(-1), parsed.count(0)) == (1, 2)

@@ -21,6 +21,8 @@ _UNPACKED_COLD = 64
 _UNPACKED = 2000
 # A question shorter than this could be found inside any other text.
 _SHORTEST_QUESTION = 20
+# Another time or date changes the length of a text by no more than this.
+_STAMP_BYTES = 12
 
 Match = tuple[Conversation, bool]
 """A request's conversation, and whether the request opens with its summary."""
@@ -240,6 +242,9 @@ class Conversations:
                 continue
             shorter, longer = sorted((question, self._memo.text(asked[-1]) or ""), key=len)
             is_inside = len(shorter) >= _SHORTEST_QUESTION and shorter in longer
-            if is_inside or nature_in_place(asked[0], segments[0], self._memo) in ("clock", "date", "whitespace"):
+            is_restamped = abs(asked[0].size - segments[0].size) <= _STAMP_BYTES and (
+                nature_in_place(asked[0], segments[0], self._memo) in ("clock", "date", "whitespace")
+            )
+            if is_inside or is_restamped:
                 return found
         return None

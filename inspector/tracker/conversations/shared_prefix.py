@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from inspector.tracker.conversations.likeness import nearly_the_same_size
-from inspector.tracker.edits import Change, Nature, common_stretch, nature_in_place, overlap
+from inspector.tracker.edits import PROBE_CHARACTERS, Change, Nature, common_stretch, nature_in_place, overlap
 from inspector.tracker.prompt import DigestMemo, Node, Segment
 
 # A difference is small if it is at most a line or two, or a tenth of what the prompts have in common.
@@ -63,6 +63,14 @@ def shared_prefix(earlier: Node, tip: Node, memo: DigestMemo) -> SharedPrefix:
     return SharedPrefix(same, difference, end)
 
 
+def _middle_line(text: str) -> str:
+    """The start of it. Naming a change is slow, and where this is gone it was neither of ids nor of order."""
+    start = text.rfind("\n", 0, len(text) // 2) + 1
+    if len(text) // 2 - start > _SMALL_BYTES:
+        start = len(text) // 2
+    return text[start : start + PROBE_CHARACTERS].partition("\n")[0]
+
+
 def _is_repeated(first: Difference, second: Difference) -> bool:
     """The same id or clock can stand in several places. Any other second difference ends what is alike."""
     return first.change.nature == second.change.nature != "text"
@@ -93,7 +101,7 @@ def _difference(was: Segment, node: Node, memo: DigestMemo) -> tuple[Difference,
     shared, scale = overlap(old, new), now.size / max(len(new), 1)
     offset = start + int(shared.start * scale)
     changed = len(new) - shared.start - shared.end
-    if changed <= _SMALL_BYTES or nearly_the_same_size(was.size, now.size):
+    if changed <= _SMALL_BYTES or (nearly_the_same_size(was.size, now.size) and _middle_line(old) in new):
         nature = nature_in_place(was, now, memo)
         if changed <= _SMALL_BYTES or nature != "text":
             return Difference(node, Change(nature, was, now), offset, min(changed, _SMALL_BYTES)), node.offset

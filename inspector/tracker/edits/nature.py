@@ -35,6 +35,8 @@ Nature = Literal[
 _PATTERN_LIMIT = 20_000
 # A change can begin in the middle of a date or an id, so patterns see this much on either side.
 _CONTEXT = 40
+# Up to this length, a stretch holds one change and its context.
+_SHORT_STRETCH = 200
 # Masks leave the number of words as it is, unless a date is spelled in another way.
 _WORDS_IN_A_DATE = 3
 # The same few digits in another order are a clock or an id. A longer stretch of the same words is a shuffled list.
@@ -91,7 +93,8 @@ def nature_of(was: str, now: str) -> Nature:
         return "key order"
     if _reordered(old, new):
         return "order"
-    old, new = _changed_lines(old, new)
+    if len(old) > _SHORT_STRETCH:
+        old, new = _changed_lines(old, new)
     if max(len(old), len(new)) <= _PATTERN_LIMIT and abs(len(old_words) - len(new_words)) <= _WORDS_IN_A_DATE:
         for nature, mask in _MASKS:
             old, new = mask.sub("\0", old), mask.sub("\0", new)

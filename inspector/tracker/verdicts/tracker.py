@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from inspector.tracker.cache import CacheModel, RuleBook, boundary_of
+from inspector.tracker.cache import CacheModel, RuleBook
 from inspector.tracker.conversations import Conversation, Conversations
 from inspector.tracker.dialects import BodyParser, Exchange, body_of, response_of
 from inspector.tracker.edits import DEFAULT_WINDOW
@@ -108,7 +108,6 @@ class Tracker:
             edit=changes.kind,
             edits=changes.edits,
             change=changes.change or (loss.change if loss else None),
-            boundary_node=None if failed else boundary_of(served),
             lost_tokens=lost,
             idle=idle,
             loss=loss,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import CacheResult, size_of
+from inspector.tracker.cache import CacheResult, boundary_of, size_of
 from inspector.tracker.conversations import PATTERN
 from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, HeadState, ToolReport
 from inspector.tracker.prompt import Node, Place, Request, Segment, source_of
@@ -81,7 +81,6 @@ class Verdict(Struct, frozen=True, eq=False):
     edits: tuple[Edit, ...]
     change: Change | None
     """What the earliest edit changed, or how a first request differs from one that it could have shared with."""
-    boundary_node: Node | None
     lost_tokens: int
     idle: float | None
     """Seconds since the previous request started."""
@@ -127,6 +126,11 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def predicted_read(self) -> int:
         return self.served.predicted
+
+    @property
+    def boundary_node(self) -> Node | None:
+        """The last segment that the cache served whole."""
+        return None if self.request.failed else boundary_of(self.served)
 
     @property
     def boundary(self) -> Place | None:

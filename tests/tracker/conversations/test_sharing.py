@@ -13,7 +13,7 @@ SKILLS = ["- export the ledger", "- import an invoice", "- reconcile accounts", 
 DIFFERENCES = {
     "clock": lambda n: {"system": f"It is 09:00:0{n}.\n{RULES}"},
     "id": lambda n: {
-        "system": f"Job 3f2a9c1e-000{n}-4a4a.\n{RULES}\nFiles are in /jobs/3f2a9c1e-000{n}-4a4a.\n{RULES}"
+        "system": f"Job 3f2a9c1e-000{n}-4a4a.\n{RULES}\nFiles are in /jobs/3f2a9c1e-000{n}-4a4a.\n{RULES}\n{RULES}"
     },
     "text": lambda n: {"system": f"The customer is {['Ana', 'Bo', 'Cleo', 'Dimitri'][n]}.\n{RULES}"},
     "order": lambda n: {"system": "\n".join([*SKILLS[n:], *SKILLS[:n], RULES])},
