@@ -17,7 +17,7 @@ from inspector.logs.containers import (
     open_log,
     why_unreadable,
 )
-from inspector.logs.traces import ai_sdk, cassette, claude_tap, claude_trace, har, litellm, otlp, request_log
+from inspector.logs.traces import ai_sdk, cassette, har, litellm, otlp, request_log
 
 # Among formats with one container, the first that recognises a record reads the stream.
 _TABLE = (
@@ -36,8 +36,6 @@ _TABLE = (
     ai_sdk.FORMAT,
     otlp.FORMAT,
     litellm.FORMAT,
-    claude_tap.FORMAT,
-    claude_trace.FORMAT,
     request_log.FORMAT,
 )
 FORMATS = {each.name: each for each in _TABLE}

@@ -1,18 +1,14 @@
-"""What claude-trace and claude-tap share: a line with the HTTP request and response around their bodies."""
+"""The lines of claude-trace and claude-tap, which have the HTTP request and response around their bodies."""
 
 from typing import Any
 
-from msgspec import Struct
-from msgspec.json import Decoder
-
-from inspector.logs.base import Record
-from inspector.logs.traces.reader import Milliseconds, with_status
-from inspector.logs.traces.request_log import is_body
-from inspector.tracker.dialects import Body, assemble, assemble_events, field
+from inspector.logs.base import Record, times
+from inspector.logs.traces.reader import with_status
+from inspector.tracker.dialects import Body, Exchange, assemble, assemble_events
 
 
-class Sent(Struct):
-    """The HTTP request."""
+class Sent(Body):
+    """What a line gives as its request: a body, or an envelope around one."""
 
     body: Body | str | list[Any] | None = None
     method: str | None = None
@@ -21,40 +17,33 @@ class Sent(Struct):
     path: str | None = None
     headers: dict[str, Any] | None = None
 
-
-class Envelope(Struct):
-    """One line of either recorder."""
-
-    type: Any = None
-    request: Sent | None = None
-    response: dict[str, Any] | None = None
-    timestamp: Any = None
-    duration_ms: Milliseconds | None = None
-    upstream_base_url: str | None = None
-
-    def sent_and_body(self) -> tuple[Sent, Body] | None:
-        """None for a call without a prompt, or an event of the recorder's own."""
-        sent = self.request
-        if sent is None and isinstance(self.type, str):
-            return None
-        if sent is None or (sent.body is None and sent.method is None):
-            raise ValueError("it holds no HTTP request")
-        if isinstance(sent.body, str) and sent.body.startswith("{"):
-            # Recorders keep as text what they cannot parse, such as a body that was cut.
-            raise ValueError("its request body is text, and not a JSON object")
-        return (sent, sent.body) if isinstance(sent.body, Body) and sent.body.is_request else None
-
-    def answer(self) -> Record:
-        """The provider's object, with the HTTP status."""
-        received = self.response or {}
-        return with_status(_assembled(received), received.get("status_code") or received.get("status"))
+    @property
+    def is_envelope(self) -> bool:
+        return self.body is not None or self.method is not None
 
 
-decode_envelope = Decoder(Envelope).decode
+def opened(sent: Sent, received: Record, *, ended: object, duration_ms: float, base_url: str) -> Exchange | None:
+    """None for a call without a prompt.
 
-
-def holds_a_body(record: Record) -> bool:
-    return is_body(field(record.get("request"), "body"))
+    claude-trace stamps the request and the response, each as it begins. claude-tap stamps only the end of the call.
+    """
+    if isinstance(sent.body, str) and sent.body.startswith("{"):
+        # Recorders keep as text what they cannot parse, such as a body that was cut.
+        raise ValueError("its request body is text, and not a JSON object")
+    if not isinstance(sent.body, Body) or not sent.body.is_request:
+        return None
+    start = times.seconds(sent.timestamp)
+    if start is None and (end := times.seconds(ended)) is not None:
+        start = end - max(duration_ms, 0) / 1000
+    answered = times.seconds(received.get("timestamp"))
+    return Exchange(
+        body=sent.body,
+        response=with_status(_assembled(received), received.get("status_code") or received.get("status")),
+        url=sent.url or base_url.rstrip("/") + (sent.path or ""),
+        time=start,
+        headers=sent.headers,
+        first_byte=max(answered - start, 0) if answered and start else 0,
+    )
 
 
 def _assembled(received: Record) -> Record:

@@ -1,4 +1,4 @@
-"""Request log format 1, which `inspector record` writes, and lines that are bare request bodies."""
+"""Lines that hold whole requests: format 1, bare bodies, and other recorders' envelopes. One file may mix them."""
 
 from typing import Any
 
@@ -7,8 +7,9 @@ from msgspec.json import Decoder
 
 from inspector.logs.base import Format, Record, Shows, rotated_header, times
 from inspector.logs.containers import Refused
+from inspector.logs.traces.envelope import Sent, opened
 from inspector.logs.traces.reader import Milliseconds, reader_of, with_status
-from inspector.tracker.dialects import Body, Exchange, assemble
+from inspector.tracker.dialects import Body, Exchange, assemble, field
 
 _RESEMBLES = "it only resembles a request body, as it keeps its tools or settings elsewhere"
 # Tracing tools give their records these fields, and no API takes them.
@@ -23,13 +24,15 @@ _HEAD_HOLDERS = frozenset({"toolConfig", "config", "extra_body", "metadata", "re
 class _Line(Body):
     """A record, or a bare body."""
 
-    request: Body | None = None
+    request: Sent | None = None
     response: dict[str, Any] | str | None = None
     timestamp: Any = None
     session: Any = None
     url: str | None = None
     headers: dict[str, Any] | None = None
     first_byte_ms: Milliseconds | None = None
+    duration_ms: Milliseconds | None = None
+    upstream_base_url: str | None = None
 
 
 class _Kind(Struct):
@@ -46,18 +49,21 @@ _decode_fields = Decoder(dict[str, Raw]).decode
 def _exchange(data: bytes) -> Exchange | None:
     try:
         line = _decode_line(data)
-        body = line.request or line
-        if not (line.is_request if body is line else body.has_prompt):
+        sent = line.request
+        if not (line.is_request if sent is None else sent.has_prompt or sent.is_envelope):
             raise ValueError("it holds no request with messages, input or contents")
     except ValueError:
         if _is_event(data):
             return None
         raise
-    if body is line and not _RECORD_FIELDS.isdisjoint(_decode_fields(data)):
+    if sent is None and not _RECORD_FIELDS.isdisjoint(_decode_fields(data)):
         raise ValueError(_RESEMBLES)
     response = assemble(line.response.encode()) if isinstance(line.response, str) else line.response or {}
+    if sent is not None and sent.is_envelope:
+        base_url = line.upstream_base_url or ""
+        return opened(sent, response, ended=line.timestamp, duration_ms=line.duration_ms or 0, base_url=base_url)
     return Exchange(
-        body=body,
+        body=sent or line,
         response=with_status(response, response.get("status_code") or response.get("status")),
         url=line.url or "",
         time=times.seconds(line.timestamp),
@@ -83,6 +89,8 @@ def is_body(value: object) -> bool:
 
 
 def _recognises(record: Record) -> bool:
+    if is_body(field(record.get("request"), "body")):
+        return True
     if "request" in record:
         # An agent's own event may quote the messages of a request.
         is_event = "type" in record and isinstance(record["request"], dict) and "messages" in record["request"]
@@ -111,7 +119,7 @@ FORMAT = Format(
     name="request log",
     recognises=_recognises,
     reader=reader_of(_exchange),
-    header=rotated_header(lambda record: record.get("timestamp")),
+    header=rotated_header(lambda record: field(record.get("request"), "timestamp") or record.get("timestamp")),
     rotates=True,
     shows=Shows.REQUESTS,
 )

@@ -9,6 +9,7 @@ from inspector.logs.base import times
 from inspector.logs.log import Log
 from inspector.logs.registry import NotALog, streams_in
 from inspector.logs.text_loader import load_text
+from inspector.samples import samples_folder
 from inspector.tracker.reports import row
 from tests.builders import ANTHROPIC, START, body, line, log, prose, said, usage
 
@@ -178,3 +179,15 @@ def test_claude_tap(opened):
 def test_an_impossible_prefill_time_is_unknown(opened):
     (verdict,) = opened(line(body("a"), {"usage": {"prompt_tokens": 9}, "timings": {"prompt_ms": -1}})).read()
     assert verdict.request.usage.prefill_seconds is None
+
+
+def test_one_file_may_mix_format_1_with_the_lines_of_other_recorders(tmp_path):
+    samples = [
+        samples_folder() / name for name in ("healthy.jsonl", "traces/claude-trace.jsonl", "traces/claude-tap.jsonl")
+    ]
+    (mixed := tmp_path / "mixed.jsonl").write_bytes(b"".join(path.read_bytes() for path in samples))
+
+    def calls(path):
+        return [(each.key, each.request.time) for each in Log(streams_in(str(path))).read(final=True)]
+
+    assert calls(mixed) == [call for path in samples for call in calls(path)]
