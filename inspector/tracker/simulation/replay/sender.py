@@ -14,9 +14,6 @@ from inspector.tracker.simulation.replay.script import Script
 from inspector.tracker.simulation.replay.stand_ins import StandInChain
 from inspector.tracker.simulation.replay.steps import Sending, Step
 
-# One position of a marker's lookback can be a run of calls, or a whole turn. Blocks further back than this many a
-# position are merged, which could only let a marker reach too far after turns wider still.
-_BLOCKS_A_POSITION = {"block": 1, "run": 3, "message": 8}
 # Stand-in segments have no text to look up.
 _NO_TEXT = DigestMemo()
 
@@ -127,25 +124,29 @@ class Sender:
         """Only that many leading blocks are as they were."""
         self._chain.cut(length)
 
-    def _serve(self, step: Step, prompt: int, length: int, time: float | None, is_edited: bool) -> CacheResult:
+    def _extend_chain(self, step: Step, length: int, marked: list[tuple[int, int]], is_edited: bool) -> None:
         chain, sending, blocks = self._chain, step.sending, self._history.blocks
-        rules = sending.route.rules
-        chain.start_from(step.head)
-        marked = sending.marked_lengths(length)
-        merged_to = length
         is_far = is_edited or (sending.template.markers_logged and sending.is_wide(step.added))
         if marked and is_far and length == len(blocks):
-            nearest = length + min(place for place, _ in sending.markers)
-            merged_to = min(nearest, length) - rules.lookback * _BLOCKS_A_POSITION[rules.lookback_unit]
-        if merged_to > chain.length:
-            ends = {*self._edit_places(), *(end for end, _ in marked)}
-            chain.extend(blocks, [*sorted(end for end in ends if end < merged_to), merged_to])
-        if merged_to < length:
-            chain.extend_singly(blocks)
+            if chain.last_marked and chain.last_marked >= length - sending.reach:
+                # Whether a marker finds that entry depends on the count of the blocks in between.
+                chain.cut(chain.last_marked)
+                chain.extend_singly(blocks)
+                return
+            chain.merge_after(sending.marked_from_start)
+        ends = self._edit_places()
+        for end, _ in marked:
+            ends.append(end)
+        chain.extend(blocks, [*sorted(end for end in ends if end < length), length])
 
+    def _serve(self, step: Step, prompt: int, length: int, time: float | None, is_edited: bool) -> CacheResult:
+        chain, sending = self._chain, step.sending
+        marked = sending.marked_lengths(length)
+        chain.start_from(step.head)
+        self._extend_chain(step, length, marked, is_edited)
         forced = self._lifetime if sending.offers(self._lifetime) else None
         markers = [(depth, forced or part.marker) for depth, part in enumerate(step.head, 1) if part.marker]
-        markers += [(chain.depth_at(end), forced or seconds) for end, seconds in marked]
+        markers += [(chain.mark(end), forced or seconds) for end, seconds in marked]
         request = replace(
             sending.template,
             head=chain.head,

@@ -57,6 +57,8 @@ class StandInChain:
         self._nodes = [ROOT]
         self._lengths = [0]
         """How many blocks each node closes. The first node is the head's last."""
+        self._marked = [0]
+        """The lengths at which a marker has stood, so that an entry may end there."""
         self._names = count()
 
     @property
@@ -66,6 +68,10 @@ class StandInChain:
     @property
     def tip(self) -> Node:
         return self._nodes[-1]
+
+    @property
+    def last_marked(self) -> int:
+        return self._marked[-1]
 
     def start_from(self, parts: StandInHead) -> None:
         """After a head with other content, every key is new."""
@@ -77,12 +83,21 @@ class StandInChain:
         node = ROOT
         for part in parts:
             node = _merged(node, part.part, part.key, part.end * _BYTES_PER_TOKEN)
-        self.head, self._nodes, self._lengths = Head((), (), node), [node], [0]
+        self.head = Head((), (), node)
+        self._nodes, self._lengths, self._marked = [node], [0], [0]
 
     def cut(self, length: int) -> None:
         """Forget the nodes that hold any block after the first `length`."""
         kept = bisect_right(self._lengths, length)
-        del self._lengths[kept:], self._nodes[kept:]
+        del self._lengths[kept:], self._nodes[kept:], self._marked[bisect_right(self._marked, length) :]
+
+    def merge_after(self, length: int) -> None:
+        """Make one node of all those after that length, which gives up the entries among them."""
+        end, offset = self.length, self.tip.offset
+        self.cut(length)
+        if end > self.length:
+            self._nodes.append(_merged(self.tip, "messages", b"%d" % next(self._names), offset))
+            self._lengths.append(end)
 
     def extend(self, blocks: Sequence[Block], ends: Iterable[int]) -> None:
         """Add one node up to each of these lengths, in rising order."""
@@ -104,8 +119,10 @@ class StandInChain:
             nodes.append(node)
         self._lengths += range(start + 1, len(blocks) + 1)
 
-    def depth_at(self, length: int) -> int:
-        """Of the last node that closes at most that many blocks."""
+    def mark(self, length: int) -> int:
+        """Returns the depth of the last node that closes at most that many blocks."""
+        if length > self._marked[-1]:
+            self._marked.append(length)
         return self._nodes[bisect_right(self._lengths, length) - 1].depth
 
 

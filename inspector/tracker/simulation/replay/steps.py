@@ -14,6 +14,10 @@ from inspector.tracker.simulation.replay.stand_ins import StandInHead
 KEEPALIVE_LEAD = 30
 """A keep-alive call is made this many seconds before the cache would expire."""
 
+# One position of a marker's lookback can be a run of calls, or a whole turn. An entry that lies further back than this
+# many blocks a position is taken to be out of reach.
+_BLOCKS_A_POSITION = {"block": 1, "run": 3, "message": 8}
+
 _Markers = tuple[tuple[int, int], ...]
 
 
@@ -25,6 +29,10 @@ class Sending(Struct, frozen=True, eq=False):
     """A request with no content that takes the same route."""
     markers: _Markers
     """On the messages, with their lifetimes. A place above zero counts blocks from the start, others from the end."""
+    marked_from_start: int
+    """The blocks up to the last marker that counts from the start."""
+    reach: int
+    """No other marker can find an entry further than this many blocks from the end."""
     lifetime: float
     """How long the entry at the end lasts."""
     lifetimes: frozenset[int]
@@ -116,6 +124,8 @@ def _sending(served: CacheResult, places: list[tuple[int | None, int]]) -> Sendi
         route=served.route,
         template=_template(served.request),
         markers=markers,
+        marked_from_start=max([0, *(place for place, _ in markers)]),
+        reach=rules.lookback * _BLOCKS_A_POSITION[rules.lookback_unit] - min([0, *(place for place, _ in markers)]),
         lifetime=lifetime,
         lifetimes=frozenset(seconds for _, seconds in places),
         caches_to_the_end=rules.kind != "marker" or (bool(markers) and markers[-1][0] == 0),
