@@ -125,6 +125,8 @@ def _periods(logs: Mapping[str, Calls], names: Iterable[str]) -> list[_Period]:
 def _overlaps_in(period: _Period, logs: Mapping[str, Calls], unpack: Callable[[Calls], list[Call]]) -> Overlaps:
     """Each log is set against those that show more. Of two copies, the longer counts, and then the shorter name."""
     start, end, names = period
+    if _have_nothing_in_common([logs[name] for name in names], unpack):
+        return Overlaps({}, {})
     matcher = CallMatcher()
     repeats = {}
     for name in sorted(names, key=lambda name: (-logs[name].shows, -logs[name].count, len(name), name)):
@@ -133,3 +135,11 @@ def _overlaps_in(period: _Period, logs: Mapping[str, Calls], unpack: Callable[[C
             repeats[name] = found
     projects = {name: frozenset(matcher.projects[logs[name]]) for name in names if logs[name] in matcher.projects}
     return Overlaps(repeats, projects)
+
+
+def _have_nothing_in_common(logs: list[Calls], unpack: Callable[[Calls], list[Call]]) -> bool:
+    """A quick answer for logs of one format, such as a server's. To share a call, they must share its id and key."""
+    if len({log.format for log in logs}) > 1:
+        return False
+    marks = [{(call.id, call.key) for call in unpack(log)} for log in logs]
+    return sum(map(len, marks)) == len(set().union(*marks))
