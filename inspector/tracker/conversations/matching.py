@@ -23,6 +23,8 @@ _UNPACKED = 2000
 _SHORTEST_QUESTION = 20
 # Another time or date changes the length of a text by no more than this.
 _STAMP_BYTES = 12
+# A summary may be checked in a second request, but no side call has more.
+_LONGEST_SIDE_CALL = 2
 
 Match = tuple[Conversation, bool]
 """A request's conversation, and whether the request opens with its summary."""
@@ -169,9 +171,13 @@ class Conversations:
     def _rejoined(self, call: Conversation, summarised: Conversation, request: Request, tip: Node) -> Conversation:
         """A call whose reply is kept and answered was an ordinary turn after all, whatever it asked for."""
         asked, before = call.previous, summarised.previous
-        if asked is None or before is None or tip.depth <= asked.tip.depth or summarised.last_seen > call.last_seen:
+        if asked is None or before is None or tip.depth <= asked.tip.depth:
             return call
-        if request.head.tip.key != before.request.head.tip.key:
+        if summarised.last_seen > call.last_seen or request.head.tip.key != before.request.head.tip.key:
+            if call.listed >= _LONGEST_SIDE_CALL:
+                # Another agent has taken the conversation over.
+                call.side_call_of, call.summarises = None, False
+                self._sent.hand_over(asked.tip.after(0), call)
             return call
         self._tips.pop(before.tip.key, None)
         self._tips[asked.tip.key] = summarised

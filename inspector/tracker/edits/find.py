@@ -167,7 +167,13 @@ def _is_compaction(first: _Run, runs: list[_Run]) -> bool:
     added = [node for run in runs for node in run.added]
     if any(node.segment.kind == "compaction" for node in added):
         return True
-    if count_messages(removed) < COMPACTED_MESSAGES or _follows_a_reply(first.anchor):
+    if _follows_a_reply(first.anchor):
+        return False
+    is_summarised_anew = all(any(is_summary(node.segment) for node in nodes) for nodes in (first.removed, first.added))
+    if is_summarised_anew and any(node.segment.role == "assistant" for node in removed):
+        # Soon after a compaction there are few messages to give way, however long they are.
+        return True
+    if count_messages(removed) < COMPACTED_MESSAGES:
         return False
     if any(is_summary(node.segment) for node in added) and count_messages(added) < count_messages(removed):
         return True

@@ -26,6 +26,8 @@ _AGENT_STEPS = {
     "system_changed": "Change instruction files, output styles and settings between sessions.",
     "messages_changed": "Look for a hook or a plugin that adds text to messages, and upgrade the agent.",
 }
+# Nobody takes a pause of under five minutes for an expiry.
+_BRIEF_PAUSE = 300
 # Other values, such as an output format, can hold prompt text.
 _SETTINGS_WITH_SHORT_VALUES = ("service_tier", "speed", "effort", "verbosity", "num_ctx")
 
@@ -185,7 +187,10 @@ def _ruled_out(evidence: Evidence) -> str:
     if not is_logged and (intact := evidence.conversation.progress.earlier.intact_part(served)):
         facts.append(f"the read shows the tools{' and system prompt' if intact == 'head' else ''} intact")
     if idle is not None and idle <= (evidence.previous.lifetime or 0):
-        facts.append(f"only {duration(idle)} had passed")
+        is_brief = idle < _BRIEF_PAUSE
+        facts.append(
+            f"only {duration(idle)} had passed" if is_brief else f"it should outlast a pause of {duration(idle)}"
+        )
     return f"The cache missed, though {', '.join(facts[:-1])} and {facts[-1]}"
 
 

@@ -1,10 +1,15 @@
 """How a request differs from its conversation's previous one."""
 
+from collections import Counter
 from typing import NamedTuple
 
-from inspector.tracker.cache import CacheResult
+from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.edits import Chain, Change, Edit, EditKind, describe, find_edits, with_moved_text
-from inspector.tracker.prompt import DigestMemo, Head, Node
+from inspector.tracker.prompt import DigestMemo, Head, Node, source_of
+
+# An ordinary tool result is a few thousand tokens. Growth is large once it passes both of these.
+_LARGE_GROWTH = 8000
+_LARGE_GROWTH_SHARE = 0.15
 
 
 class Changes(NamedTuple):
@@ -17,7 +22,16 @@ class Changes(NamedTuple):
     """After an edit, the segments that the previous request did not have."""
 
 
-FIRST, _RETRY, _APPEND = Changes("first"), Changes("retry"), Changes("append")
+class Growth(NamedTuple):
+    """What a request added to the prompt, and the source of most of it."""
+
+    tokens: int
+    source: str
+
+
+FIRST = Changes("first")
+_RETRY = Changes("retry")
+_APPEND = Changes("append")
 
 
 def changes_of(served: CacheResult, previous: CacheResult, opens_with_summary: bool, memo: DigestMemo) -> Changes:
@@ -50,3 +64,15 @@ def _kind(edits: tuple[Edit, ...], compacted: bool) -> EditKind:
         if edit.kind == "compaction" and (compacted or any(node.segment.kind == "compaction" for node in edit.added)):
             return "compaction"
     return edits[0].kind
+
+
+def growth_of(served: CacheResult, previous: CacheResult) -> Growth | None:
+    grown = size_of(served) - size_of(previous)
+    if grown < max(_LARGE_GROWTH, size_of(previous) * _LARGE_GROWTH_SHARE):
+        return None
+    known = {node.segment.digest for node in previous.tip.after(served.shared.depth)}
+    sizes: Counter[str] = Counter()
+    for node in served.tip.after(served.shared.depth):
+        if node.segment.digest not in known:
+            sizes[source_of(node)] += node.segment.size
+    return Growth(grown, sizes.most_common(1)[0][0] if sizes else "not logged")

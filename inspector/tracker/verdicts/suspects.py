@@ -53,6 +53,11 @@ _REASONING = Suspect(
 _IMAGE = Suspect("image", "the prompt gained its first image, or lost its last")
 _INTERRUPTED = Suspect("interrupted", "another call came in between")
 _SHORTER_LIFETIME = Suspect("shorter_lifetime", "the lifetime is shorter than before")
+# Once everything is lost, what could have lost a part adds nothing.
+_BESIDE_THE_POINT: dict[Cause, tuple[str, ...]] = {
+    "model": (_SHORTER_LIFETIME.name, _REASONING.name, _INTERRUPTED.name, _SHAPE.name),
+    "expired": (_REASONING.name, _INTERRUPTED.name, _SHAPE.name),
+}
 # Only the author of an agent can take the steps for these.
 IN_THE_AGENTS_CODE = (_SESSION.name, _OVERLAP.name, _SHAPE.name)
 
@@ -85,10 +90,10 @@ class Suspects:
         """The likeliest first."""
         served, previous = evidence.served, evidence.previous
         found = [*_differences(served, previous, evidence.interrupted), *self._of_the_loss(evidence, cause)]
-        if cause == "model":
-            found = [suspect for suspect in found if suspect is not _SHORTER_LIFETIME]
-        stated = {f"setting:{name}" for name in evidence.invalidating_settings} if cause == "settings" else ()
-        kept = [suspect for suspect in found if suspect.name not in self._cleared and suspect.name not in stated]
+        left_out = _BESIDE_THE_POINT.get(cause, ())
+        if cause == "settings":
+            left_out = tuple(f"setting:{name}" for name in evidence.invalidating_settings)
+        kept = [suspect for suspect in found if suspect.name not in self._cleared and suspect.name not in left_out]
         if cause in ("unexplained", "reported"):
             kept += evidence.conversation.progress.earlier.suspects(served)
         return tuple(kept)

@@ -1,26 +1,23 @@
 """What one request did to the cache."""
 
-from collections import Counter
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import CacheResult, boundary_of, size_of
+from inspector.tracker.cache import CacheResult, boundary_of
 from inspector.tracker.conversations import PATTERN
 from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, HeadState, ToolReport
-from inspector.tracker.prompt import Node, Place, Request, Segment, source_of
+from inspector.tracker.prompt import Node, Place, Request, Segment
 from inspector.tracker.text import tokens
 from inspector.tracker.triggers import Suspect
 from inspector.tracker.verdicts.causes import Cause
+from inspector.tracker.verdicts.changes import Growth, growth_of
 from inspector.tracker.verdicts.edit_words import explain_edit, why_no_further
 from inspector.tracker.verdicts.explanation import Explanation
 from inspector.tracker.verdicts.gating import GATED_CAUSES, is_gated
 
 # These hold for a whole conversation, so they are shown where they first occur.
-STANDING_CAUSES = ("unmarked", "too_short")
-# An ordinary tool result is a few thousand tokens. Growth is large once it passes both of these.
-_LARGE_GROWTH = 8000
-_LARGE_GROWTH_SHARE = 0.15
+_STANDING_CAUSES = ("unmarked", "too_short")
 # A smaller gap between the boundary and the edit can be the error of estimated sizes.
 _PUZZLING_TOKENS = 40
 _UNSEEN_EDITS = {"append": "Only appended", "retry": "The same request again"}
@@ -40,7 +37,7 @@ class Break(Struct, frozen=True):
     tokens_before_edit: int = 0
     """What an edit lost ahead of its own place, because the cache could not resume there."""
     charged_to: str | None = None
-    """The conversation that this call summarises."""
+    """The conversation whose side call this is."""
     trigger: str | None = None
     """The name of the rule from which the cause is known."""
     at: Place | None = None
@@ -48,13 +45,6 @@ class Break(Struct, frozen=True):
     """Where, and how, a first request differs from the conversation that it could have shared with."""
     run: int = 0
     """How many conversations running have differed there."""
-
-
-class Growth(NamedTuple):
-    """What a request added to the prompt, and the source of most of it."""
-
-    tokens: int
-    source: str
 
 
 class Bar(NamedTuple):
@@ -168,12 +158,11 @@ class Verdict(Struct, frozen=True, eq=False):
 
     @property
     def gated_edits(self) -> list[Edit]:
-        """Its edits that fail `check`, however little they lost, as test prompts are small."""
+        """Its edits that fail `check`. A compaction passes, with whatever changed along with it."""
         if self.previous is None or not self.edits or self.edit == "compaction" or not self.request.answered:
             return []
-        previous = self.previous
         lost = self.lost_tokens - self.loss.tokens_before_edit if self.loss and self.cause == "edit" else 0
-        return [edit for edit in self.edits if is_gated(edit, previous, lost)]
+        return [edit for edit in self.edits if is_gated(edit, self.previous, lost)]
 
     @property
     def gated_cause(self) -> Cause | None:
@@ -190,18 +179,7 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def growth(self) -> Growth | None:
         """None unless the prompt grew by enough to point out."""
-        if self.previous is None or self.request.failed:
-            return None
-        served, before = self.served, size_of(self.previous)
-        grown = size_of(served) - before
-        if grown < max(_LARGE_GROWTH, before * _LARGE_GROWTH_SHARE):
-            return None
-        known = {node.segment.digest for node in self.previous.tip.after(served.shared.depth)}
-        sizes: Counter[str] = Counter()
-        for node in served.tip.after(served.shared.depth):
-            if node.segment.digest not in known:
-                sizes[source_of(node)] += node.segment.size
-        return Growth(grown, sizes.most_common(1)[0][0] if sizes else "not logged")
+        return None if self.previous is None or self.request.failed else growth_of(self.served, self.previous)
 
     @property
     def suspects(self) -> tuple[str, ...]:
@@ -210,7 +188,7 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def is_break(self) -> bool:
         """Whether it is shown and counted as one."""
-        return self.loss is not None and (self.loss.occurrence == 1 or self.loss.cause not in STANDING_CAUSES)
+        return self.loss is not None and (self.loss.occurrence == 1 or self.loss.cause not in _STANDING_CAUSES)
 
     @property
     def is_edit(self) -> bool:
@@ -219,7 +197,8 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def bar(self) -> Bar:
         """What a healthy request lost, such as the rounding of an automatic cache, counts as new."""
-        read, lost = self.served.read, self.lost_tokens if self.loss else 0
+        read = self.served.read
+        lost = self.lost_tokens if self.loss else 0
         return Bar(read, lost, max(self.served.prompt - read - lost, 0))
 
     @property
@@ -244,7 +223,8 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def lost_seconds(self) -> float | None:
         """Of prefill, where a local server reports its timings."""
-        usage, computed = self.served.request.usage, self.served.prompt - self.served.read
+        usage = self.served.request.usage
+        computed = self.served.prompt - self.served.read
         if usage is None or usage.prefill_seconds is None:
             return None
         return usage.prefill_seconds * self.lost_tokens / computed if computed else 0.0
@@ -269,7 +249,8 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def new_prompt(self) -> Segment | None:
         """The user's prompt, if this request is the first to carry it."""
-        tip, before = self.served.tip, self.previous.tip if self.previous else None
+        tip = self.served.tip
+        before = self.previous.tip if self.previous else None
         if tip.prompt is None or before is None or before.prompt is None:
             return tip.prompt
         is_repeated = tip.turn > before.turn and not self.edits

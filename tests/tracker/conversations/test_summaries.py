@@ -118,3 +118,21 @@ def test_a_call_to_a_compacting_endpoint_is_a_side_call():
     call = tracker.track(compact, {"id": "r2", "output": [summary]}, url=f"{URLS['responses']}/compact")
     after = tracker.track(request("responses", []) | {"input": [summary, {"role": "user", "content": "Go on."}]})
     assert (call.summarises, after.edit, after.conversation) == (True, "compaction", main.conversation)
+
+
+def test_a_second_compaction_soon_after_the_first():
+    steps = [[f"Summary of the work so far: {name}", *turns(2, name=name)] for name in ("first", "second")]
+    tracker = Tracker()
+    assert [tracker.track(request("chat", texts), session="s").edit for texts in steps] == ["first", "compaction"]
+
+
+def test_an_agent_without_tools_that_takes_over_is_no_side_call_for_long():
+    steps = [request("chat", turns(count), prose("You advise", 3000), ()) for count in (9, 11, 13)]
+    edited = request("chat", turns(15)[2:], prose("You advise", 3000), ())
+    *_, third, last = verdicts("chat", [*conversation("chat"), *steps, edited])
+    assert (third.summarises, last.conversation, last.edit, last.loss.charged_to) == (
+        False,
+        third.conversation,
+        "delete",
+        None,
+    )
