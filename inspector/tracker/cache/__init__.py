@@ -3,7 +3,6 @@
 There is one cache model, for logs and replays alike. Reported usage outranks its prediction.
 """
 
-from inspector.tracker.cache.automatic_cache import rounded_read
 from inspector.tracker.cache.loss import (
     NEGLIGIBLE,
     NEGLIGIBLE_AUTOMATIC,
@@ -50,7 +49,6 @@ __all__ = [
     "never_marked",
     "price_list_date",
     "replay",
-    "rounded_read",
     "sends_markers",
     "sent_before",
     "size_of",

@@ -14,6 +14,7 @@ class HeadState(Struct, frozen=True, gc=False):
 
     tools: ToolReport
     system: ChangeRecord | None
+    fingerprint: str | None
     version: int
 
 
@@ -36,7 +37,8 @@ class HeadStability:
 
     def add(self, head: Head) -> HeadState:
         # A head that is not logged has not thereby changed.
-        changed = (head.tools is not None or head.system is not None) and self._prefix.adopt(head)
+        is_logged = head.tools is not None or head.system is not None
+        changed = is_logged and self._prefix.adopt(head)
         if changed and head.tools is not None and head.tools != self._sent_tools:
             self._track_tools(head)
         else:
@@ -46,7 +48,9 @@ class HeadStability:
             self._system.check(head.segments("system"), report.request)
         if head.tools is None and report.tools:
             report = ToolReport(request=report.request, window=report.window)
-        return HeadState(report, None if head.system is None else self._system.track, self._prefix.version)
+        system = None if head.system is None else self._system.track
+        fingerprint = self._prefix.fingerprint if is_logged else None
+        return HeadState(report, system, fingerprint or None, self._prefix.version)
 
     def _track_tools(self, head: Head) -> None:
         tools = tuple(head.segments("tools"))

@@ -8,14 +8,13 @@ from inspector.tracker.conversations import conversation_id
 from inspector.tracker.verdicts.causes import Cause
 from inspector.tracker.verdicts.changes import Growth
 from inspector.tracker.verdicts.edit_words import explain_edit, nature_words
-from inspector.tracker.verdicts.explanation import CLAUDE_CODE, NO_REASON, Explanation, agent_of
+from inspector.tracker.verdicts.explanation import NO_REASON, Explanation, agent_of
 from inspector.tracker.verdicts.gating import GATED_CAUSES, GATED_EDITS
 from inspector.tracker.verdicts.tool_advice import ToolAdvice, tool_advice
 from inspector.tracker.verdicts.tracker import Tracker
 from inspector.tracker.verdicts.verdict import Bar, Verdict
 
 __all__ = [
-    "CLAUDE_CODE",
     "GATED_CAUSES",
     "GATED_EDITS",
     "NO_REASON",

@@ -138,12 +138,7 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def fingerprint(self) -> str | None:
         """The last key of the tools and the system prompt, in hex. None if the log holds neither."""
-        return self.request.head.tip.key.hex() or None
-
-    @property
-    def is_side_call(self) -> bool:
-        """Whether it does a chore for its parent, such as a title or a summary, with no tools or turns of its own."""
-        return self.summarises or (self.parent is not None and self.edit == "first" and self.request.head.tools == ())
+        return self.head.fingerprint
 
     @property
     def counts_as_break(self) -> bool:

@@ -99,7 +99,7 @@ def test_a_title_call_before_the_first_real_request_joins_its_session():
     bodies += [request("chat", ["Look"], "You explore.", ["read"]), request("chat", ["A new chat"])]
     title, main, subagent, other = (tracker.track(body, session="s") for body in bodies)
     assert (tracker.parent_of(title.conversation), subagent.parent) == (main.conversation, main.conversation)
-    assert (main.parent, other.parent, subagent.is_side_call) == (None, None, False)
+    assert (main.parent, other.parent) == (None, None)
 
 
 @pytest.mark.parametrize("tools", [(), ("read",)])
@@ -107,7 +107,12 @@ def test_a_title_call_that_repeats_the_history_is_a_side_call_and_no_summary(too
     title = request("chat", [*HISTORY[:4], "Give this chat a title."], "You name things.", ())
     steps = [request("chat", HISTORY[:3], tools=tools), title, request("chat", HISTORY[:5], tools=tools)]
     _, call, after = verdicts("chat", steps)
-    assert (call.is_side_call, call.summarises, call.why, after.edit) == (True, False, "cold side call", "append")
+    assert (call.parent == after.conversation, call.summarises, call.why, after.edit) == (
+        True,
+        False,
+        "cold side call",
+        "append",
+    )
 
 
 def test_a_call_to_a_compacting_endpoint_is_a_side_call():
