@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.builders import START, body, line, usage
+from tests.builders import START, body, line, tool_turn, usage
 from tests.watch.logs import run, save
 
 ROOT = Path(__file__).parents[2]
@@ -89,3 +89,16 @@ def test_only_a_live_session_is_told_whether_to_compact(capsys, tmp_path):
     )
     assert "Compacting now costs" in run(capsys, "report", live)[1]
     assert "Compacting" not in run(capsys, "report", old)[1]
+
+
+@pytest.mark.parametrize("by", ["model", "session", "source"])
+def test_logged_text_stays_text_in_every_table(capsys, tmp_path, by):
+    hostile = "[red]<b>|\x1b[2J\u202e"
+    messages = [{"role": "user", "content": [{"type": "text", "text": hostile}]}, *tool_turn("a")]
+    messages[1]["content"][0]["name"] = hostile
+    path = save(tmp_path / "a", line(body(messages, model=f"claude-{hostile}")))
+    text, markdown, data = (
+        run(capsys, "report", path, "--by", by, *more)[1] for more in ([], ["--markdown"], ["--json"])
+    )
+    assert "[red]<b>|␛[2J" in text and r"\[red\]\<b\>\|␛" in markdown
+    assert not {"\x1b", "\u202e"} & set(text + markdown + data)

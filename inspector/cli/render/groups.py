@@ -20,7 +20,9 @@ class GroupTable:
     """Groups come in the order in which they are shown."""
 
     def __init__(self, groups: Sequence[Group], by: str, scope: str) -> None:
-        self._groups, self._by, self._scope = groups, by, scope
+        self._groups = groups
+        self._by = by
+        self._scope = scope
         self._whole = Totals.sum(group.totals for group in groups)
         self._is_priced = self._whole.cost_usd is not None
 

@@ -48,7 +48,8 @@ class _Layout:
     """The names get the room that they need, and the bar of each cost takes what is left."""
 
     def __init__(self, table: PolicyTable, page: Page) -> None:
-        self._table, self._page = table, page
+        self._table = table
+        self._page = page
         self._widths = column_widths([POLICY_HEADINGS, *(policy_cells(table, row) for row in table.rows)])
         room = page.width - len(_MARK) - sum(self._widths)
         self._name_width = min(max(_NARROWEST_NAME, *(len(row.name) for row in table.rows)), max(room, 1))

@@ -32,7 +32,9 @@ def print_report(summaries: Sequence[Summary], scope: str, top: int | None) -> N
 
 class _Report:
     def __init__(self, summaries: Sequence[Summary], scope: str, page: Page) -> None:
-        self._summaries, self._scope, self._page = summaries, scope, page
+        self._summaries = summaries
+        self._scope = scope
+        self._page = page
         self._whole = overview(summaries)
         self._sessions = sessions(summaries)
         # Finding what fits lays the page out several times, and an explanation fetches text from the log.
@@ -79,8 +81,8 @@ class _Report:
         if advice:
             yield Text.assemble(("What would have cost less", "bold"), (", by replay; simulate shows more", "dim"))
         for each in advice:
-            saving, action = words.saving(each, self._whole.totals), visible(clipped(each.action))
-            text = Text.assemble((f"{saving}: ", "bold green"), f"{action}. ", (each.caveat, "dim"))
+            action = visible(clipped(each.action))
+            text = Text.assemble((f"Saves {each.saving}: ", "bold green"), f"{action}. ", (each.caveat, "dim"))
             yield from self._page.hung(Text(" → ", "green"), text)
 
     def _totals(self) -> Iterator[Text]:

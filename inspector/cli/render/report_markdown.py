@@ -19,9 +19,7 @@ def _paragraphs(summaries: Sequence[Summary], scope: str, explained: int) -> Ite
     whole = overview(summaries)
     totals = whole.totals
     yield f"**Prompt cache** in {_text(scope)}: {words.extent(whole, summaries, len(sessions(summaries)))}."
-    yield "\n".join(
-        f"- **{words.saving(advice, totals)}:** {_text(advice.action)}. {advice.caveat}" for advice in whole.advice
-    )
+    yield "\n".join(f"- **Saves {advice.saving}:** {_text(advice.action)}. {advice.caveat}" for advice in whole.advice)
     facts = [words.spending(totals), f"{hit_rate_of(totals)} hit rate." if totals.prompt else "", words.health(totals)]
     yield _text(" ".join(filter(None, [*facts, *words.caveats(totals, summaries)])))
     yield _table("Cause", whole.findings)

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from inspector.logs import load_text
 from inspector.tracker.cache import price_list_date
-from inspector.tracker.reports import Advice, Overview, Session, Summary, Totals
+from inspector.tracker.prompt import PREVIEW_BYTES
+from inspector.tracker.reports import Overview, Session, Summary, Totals
 from inspector.tracker.simulation import LedgerEntry, amount
-from inspector.tracker.text import counted, duration, health_of, health_words, money, percent, price_of, tokens
+from inspector.tracker.text import counted, duration, health_of, health_words, money, price_of, tokens
 
 _LONGEST_MODEL_NAME = 60
-# More of a title than this fits on no line.
-_LONGEST_TITLE = 200
 
 
 def extent(whole: Overview, summaries: Sequence[Summary], sessions: int) -> str:
@@ -63,12 +64,6 @@ def caveats(totals: Totals, summaries: Sequence[Summary]) -> Iterator[str]:
         yield f"Cache rules assumed for {assumed[0][:_LONGEST_MODEL_NAME]}{others}."
 
 
-def saving(advice: Advice, totals: Totals) -> str:
-    if advice.unit == "usd" and advice.saved < totals.priced_usd:
-        return f"Saves {advice.saving} ({percent(advice.saved / totals.priced_usd)})"
-    return f"Saves {advice.saving}"
-
-
 def ledger_line(entry: LedgerEntry) -> str:
     have = "has" if entry.count == 1 else "have"
     outcome = "paid back" if entry.paid_back else "not paid back"
@@ -78,5 +73,7 @@ def ledger_line(entry: LedgerEntry) -> str:
 
 def title_of(session: Session) -> str:
     segment = session.main.title
-    text = segment and (segment.preview or load_text(segment))
-    return " ".join((text or "")[:_LONGEST_TITLE].split()) or session.main.conversation
+    if segment is not None and not segment.opening:
+        # The index holds no text.
+        segment = replace(segment, opening=(load_text(segment) or "").encode()[:PREVIEW_BYTES])
+    return (segment and segment.preview) or session.main.conversation

@@ -1,11 +1,12 @@
 """Verdicts added up, or laid out as rows.
 
-Nothing here holds prompt text beyond the names of tools, so a result can be stored or shared.
+Nothing here holds prompt text beyond the names of tools and a session's title, which `without_text` drops,
+so a result can be stored or shared.
 """
 
 from inspector.tracker.reports.comparison import ColdRun, Comparison, Figure, Measure, Run, Unit, compare
 from inspector.tracker.reports.findings import Finding, Occurrence, weight
-from inspector.tracker.reports.gate import GATED_CAUSES, GATED_EDITS, Budget, CheckResult, Violation, check, violations
+from inspector.tracker.reports.gate import Budget, CheckResult, Violation, check, violations
 from inspector.tracker.reports.groups import Group, Grouping, Session, grouped, sessions, source_groups
 from inspector.tracker.reports.json_row import row
 from inspector.tracker.reports.markdown import markdown_code, markdown_escaped, markdown_table
@@ -23,8 +24,6 @@ from inspector.tracker.reports.totals import Totals
 from inspector.tracker.simulation import Advice
 
 __all__ = [
-    "GATED_CAUSES",
-    "GATED_EDITS",
     "POLICY_HEADINGS",
     "Advice",
     "Budget",

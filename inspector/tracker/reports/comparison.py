@@ -46,11 +46,15 @@ class Run(NamedTuple):
 
 
 class Figure(NamedTuple):
+    """A value, or None if it is unknown."""
+
     value: float | None
     exact: bool
 
 
 class Measure(NamedTuple):
+    """One figure of both runs."""
+
     name: str
     unit: Unit
     old: Figure
@@ -68,6 +72,8 @@ class Measure(NamedTuple):
 
 
 class Comparison(NamedTuple):
+    """Every measure that either run has, and the one to judge by."""
+
     measures: list[Measure]
     deciding: Measure
     """Money, or else time, or else tokens computed. Never the hit rate, which always favours never pruning."""
@@ -77,11 +83,12 @@ class Comparison(NamedTuple):
 def compare(old: Run, new: Run) -> Comparison:
     before, after = _figures(old), _figures(new)
     measures = {name: Measure(name, unit, figure, after[name][1]) for name, (unit, figure) in before.items()}
-    cost, cold_cost, time, computed, cold_computed, *_ = measures.values()
+    cost, time = measures["Input cost"], measures["Prefill time"]
     shown = [each for each in measures.values() if each is cost or (each.old.value, each.new.value) != (None, None)]
     if cost.difference.value is not None:
-        return Comparison(shown, cost, cold_cost)
-    return Comparison(shown, computed if time.difference.value is None else time, cold_computed)
+        return Comparison(shown, cost, measures["Input cost from a cold cache"])
+    deciding = measures["Tokens computed"] if time.difference.value is None else time
+    return Comparison(shown, deciding, measures["Tokens computed from a cold cache"])
 
 
 def _figures(run: Run) -> dict[str, tuple[Unit, Figure]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from typing import get_args
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ from inspector.tracker.simulation.units import TokenPrices, Unit, amount, token_
 from inspector.tracker.verdicts import Verdict
 
 _POLICIES = {policy.name: policy for policy in (*LIFETIMES, *COMPACTIONS)}
+_GPT_LIFETIMES = ("lifetime=30m", "lifetime=12h")
 _LOWEST_THRESHOLD = min(policy.compact or 0 for policy in COMPACTIONS)
 # A server's log can have any number of conversations. Far fewer than this are open at one time.
 _SCRIPTS_HELD = 2000
@@ -68,18 +70,13 @@ class Advice(Struct, frozen=True, gc=False, omit_defaults=True):
         return _POLICIES.get(self.id)
 
     @property
-    def context_kept(self) -> float:
-        """Only its order counts."""
-        return -self.forgotten
-
-    @property
     def action(self) -> str:
         """A sentence without its full stop."""
         policy = self.policy
         if policy is None:
             action, with_markers, _ = _FIX_WORDS[self.id]
             return action.format(tools=self.tools) + (with_markers if self.marks else "")
-        if policy.lifetime and not self.agent and duration_text(policy.lifetime) in ("30m", "12h"):
+        if policy.lifetime and not self.agent and self.id in _GPT_LIFETIMES:
             return f"Set prompt_cache_options.ttl to {duration_text(policy.lifetime)}, through the Responses API"
         return ". ".join([policy.description, *(each.sentence for each in settings_for(policy, self.agent))])
 
@@ -184,5 +181,5 @@ def ranked(tried: Iterable[Advice], cost_usd: float) -> list[Advice]:
             thresholds.setdefault((each.agent, each.unit), []).append(each)
         else:
             useful.append(each)
-    useful += filter(None, map(gentlest, thresholds.values()))
-    return sorted(useful, key=lambda each: (list(_LEAST_SAVED).index(each.unit), -each.saved, each.id))
+    useful += filter(None, (gentlest(options, lambda each: -each.forgotten) for options in thresholds.values()))
+    return sorted(useful, key=lambda each: (get_args(Unit).index(each.unit), -each.saved, each.id))

@@ -80,7 +80,8 @@ class _Conversation:
     """Every token pays at least for a read, which running sums charge at once to all. Only misses are walked."""
 
     def __init__(self, log: TrackedLog, conversation: str) -> None:
-        self._id, self._sizes = conversation, PromptSizes(log.memo)
+        self._id = conversation
+        self._sizes = PromptSizes(log.memo)
         self._costs: dict[int | bytes, SegmentCost] = {}
         """By serial number or, in the head, by digest."""
         self._head: list[_Carried] = []

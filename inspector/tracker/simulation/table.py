@@ -1,6 +1,6 @@
 """Policies side by side, and the one to recommend."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
 from msgspec import Struct
@@ -17,6 +17,14 @@ LEAST_SHARE = 0.02
 """Sizes are estimates, so a policy that saves less than this share of the cost is not recommended."""
 # "Most of the saving": the last quarter is seldom worth the context that it takes.
 _MOST = 0.75
+
+
+class _Saving(Protocol):
+    @property
+    def saved(self) -> float: ...
+
+
+Option = TypeVar("Option", bound=_Saving)
 
 
 class PolicyRow(Struct, frozen=True):
@@ -123,25 +131,15 @@ def policy_table(results: Results) -> PolicyTable:
     tried = [_row(trial, results, agents) for trial in trials]
     agent = agents[0] if agents else ""
     useful = [row for row in tried if not row.unjudged and row.saved > logged.cost * LEAST_SHARE]
-    recommended = gentlest([row for row in useful if can_carry_out(row.policy, agent)])
+    recommended = gentlest([row for row in useful if can_carry_out(row.policy, agent)], lambda row: row.context_kept)
     return PolicyTable(results, logged, tried, agent, useful, recommended)
 
 
-class _Option(Protocol):
-    @property
-    def saved(self) -> float: ...
-    @property
-    def context_kept(self) -> float: ...
-
-
-Option = TypeVar("Option", bound=_Option)
-
-
-def gentlest(options: Sequence[Option]) -> Option | None:
+def gentlest(options: Sequence[Option], context_kept: Callable[[Option], float]) -> Option | None:
     """The one that keeps the most context, among those that get most of the best saving."""
     best = max((option.saved for option in options), default=0)
     enough = (option for option in options if option.saved >= best * _MOST)
-    return max(enough, key=lambda option: (option.context_kept, option.saved), default=None)
+    return max(enough, key=lambda option: (context_kept(option), option.saved), default=None)
 
 
 def _made_a_difference(trial: Trial, results: Results) -> bool:

@@ -33,7 +33,8 @@ class _Resender:
     """Turns each request of a replay into a `Request`, and tracks it."""
 
     def __init__(self, log: TrackedLog, logged: Sequence[Verdict], lifetime: int | None) -> None:
-        self._logged, self._lifetime = logged, lifetime
+        self._logged = logged
+        self._lifetime = lifetime
         self._tracker = Tracker(rules=log.rules, memo=log.memo)
         self._messages = AppendOnlyLog(logged[0].request.history.first_position)
         self._blocks: list[Block] = []

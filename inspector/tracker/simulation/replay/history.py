@@ -130,7 +130,8 @@ class EditedHistory:
             self.blocks[index] = self.blocks[index].with_text(_STUB, STUB_TOKENS)
         self.tokens -= self._prunable_tokens
         self._note_change(self._prunable[0])
-        self._prunable, self._prunable_tokens = [], 0
+        self._prunable = []
+        self._prunable_tokens = 0
 
     def _slide(self, excess: int) -> None:
         """The first message and the newest reply always stay."""
@@ -159,7 +160,9 @@ class EditedHistory:
 
     def _index_results(self) -> None:
         if self._policy.prune is not None:
-            self._newest_results, self._prunable, self._prunable_tokens = deque(), [], 0
+            self._newest_results = deque()
+            self._prunable = []
+            self._prunable_tokens = 0
             self._note_results(0, self._policy.prune)
 
     def _note_results(self, start: int, kept: int) -> None:

@@ -64,7 +64,8 @@ class Script:
         if prompt > self.peak_prompt:
             self.peak_prompt = prompt
         if not self.steps:
-            self._head_key, self.sendings = request.head.tip.key, [sending]
+            self._head_key = request.head.tip.key
+            self.sendings = [sending]
             head = stand_in_head(served, sizes.head_tokens)
             self.steps.append(Step(request.time, 0, sending, head, prompt, added, growth, warm=served.read))
             return

@@ -22,7 +22,10 @@ class Sender:
     """Routine appends are held back and billed in runs. The model hears only of those that a later request can feel."""
 
     def __init__(self, script: Script, history: EditedHistory, rules: RuleBook, lifetime: int | None) -> None:
-        self._script, self._history, self._rules, self._lifetime = script, history, rules, lifetime
+        self._script = script
+        self._history = history
+        self._rules = rules
+        self._lifetime = lifetime
         self.cost = Cost()
         self.held: list[tuple[int, int, Step]] = []
         """Routine requests that are not billed yet, each with its number of blocks and its tokens."""
@@ -86,10 +89,15 @@ class Sender:
             self._store(self._serve(step, prompt, length, step.time, False))
         self.settle()
 
+    def cut(self, length: int) -> None:
+        """Only that many leading blocks are as they were."""
+        self._chain.cut(length)
+
     def start_run(self, warm: int) -> None:
         """The next request reads that many tokens and no more, so the model need not hear of the held ones."""
         self.settle()
-        self._last_prompt, self._warm = None, warm
+        self._last_prompt = None
+        self._warm = warm
 
     def settle(self) -> None:
         """Bill the held requests."""
@@ -120,23 +128,17 @@ class Sender:
             places += [index for index in range(start, len(blocks)) if blocks[index].serial in edited_at]
         return places
 
-    def cut(self, length: int) -> None:
-        """Only that many leading blocks are as they were."""
-        self._chain.cut(length)
-
     def _extend_chain(self, step: Step, length: int, marked: list[tuple[int, int]], is_edited: bool) -> None:
         chain, sending, blocks = self._chain, step.sending, self._history.blocks
-        is_far = is_edited or (sending.template.markers_logged and sending.is_wide(step.added))
-        if marked and is_far and length == len(blocks):
+        may_miss = is_edited or (sending.template.markers_logged and sending.is_wide(step.added))
+        if marked and may_miss and length == len(blocks):
             if chain.last_marked and chain.last_marked >= length - sending.reach:
                 # Whether a marker finds that entry depends on the count of the blocks in between.
                 chain.cut(chain.last_marked)
                 chain.extend_singly(blocks)
                 return
             chain.merge_after(sending.marked_from_start)
-        ends = self._edit_places()
-        for end, _ in marked:
-            ends.append(end)
+        ends = self._edit_places() + [end for end, _ in marked]
         chain.extend(blocks, [*sorted(end for end in ends if end < length), length])
 
     def _serve(self, step: Step, prompt: int, length: int, time: float | None, is_edited: bool) -> CacheResult:

@@ -84,7 +84,9 @@ class StandInChain:
         for part in parts:
             node = _merged(node, part.part, part.key, part.end * _BYTES_PER_TOKEN)
         self.head = Head((), (), node)
-        self._nodes, self._lengths, self._marked = [node], [0], [0]
+        self._nodes = [node]
+        self._lengths = [0]
+        self._marked = [0]
 
     def cut(self, length: int) -> None:
         """Forget the nodes that hold any block after the first `length`."""
