@@ -7,9 +7,7 @@ from typing import NamedTuple
 from inspector.tracker.edits import describe
 from inspector.tracker.prompt import DigestMemo, Place
 from inspector.tracker.reports.totals import Totals
-from inspector.tracker.verdicts import GATED_CAUSES, GATED_EDITS, Verdict, explain_edit
-
-__all__ = ["GATED_CAUSES", "GATED_EDITS", "Budget", "CheckResult", "Violation", "check", "violations"]
+from inspector.tracker.verdicts import Verdict, explain_edit
 
 
 class Violation(NamedTuple):
