@@ -73,6 +73,8 @@ class Replay:
                 # Nearly every request comes here.
                 head = step.head[-1].end
                 is_due = history.append(step, head) and not waits and bool(prompts)
+                if is_due and step.is_routine and step.head is last.head:
+                    is_due = not self._edit_without_model(step)
                 prompt = history.tokens + head
                 if is_due or (not held and prompt - step.growth < step.sending.route.rules.minimum):
                     self._send_appended(step, last)
@@ -119,6 +121,21 @@ class Replay:
         if self._observer is not None or (edit.splices and self._forgets):
             return True
         return policy.prune is not None or policy.window is not None or policy.function is not None
+
+    def _edit_without_model(self, step: Step) -> bool:
+        """Make an edit that is due, if the request can then read only its head. Returns whether that was so."""
+        policy, sending, head = self._policy, step.sending, step.head[-1]
+        if policy.compact or policy.function or self._observer is not None:
+            return False
+        if not head.marker or head.end < sending.route.rules.minimum:
+            return False
+        if not self._sender.next_edit_loses_every_entry(sending):
+            return False
+        self._history.edit(head.end, is_cold=False)
+        if self._take_change():
+            self._edited.add(len(self._prompts))
+            self._sender.start_run(head.end)
+        return True
 
     def _send(self, step: Step, last: Step) -> None:
         self._sender.catch_up()

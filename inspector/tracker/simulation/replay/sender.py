@@ -89,6 +89,13 @@ class Sender:
             self._store(self._serve(step, prompt, length, step.time, False))
         self.settle()
 
+    def next_edit_loses_every_entry(self, sending: Sending) -> bool:
+        """Whether it begins before the end of each entry in the history, as where every request makes one."""
+        if len(sending.markers) != 1 or len(sending.lifetimes) != 1:
+            return False
+        first = self._chain.first_marked or (self.held[0][0] if self.held else 0)
+        return max(self._history.next_edits(), default=first) < first
+
     def cut(self, length: int) -> None:
         """Only that many leading blocks are as they were."""
         self._chain.cut(length)

@@ -70,6 +70,10 @@ class StandInChain:
         return self._nodes[-1]
 
     @property
+    def first_marked(self) -> int | None:
+        return self._marked[1] if len(self._marked) > 1 else None
+
+    @property
     def last_marked(self) -> int:
         return self._marked[-1]
 
