@@ -76,7 +76,7 @@ def test_allowances_and_budgets(check, data, words, status, said):
             ["--max-lost-tokens", 0],
             "nothing could be compared",
         ),
-        (APPENDS + b'{"request": {"method": "POST", "body": "{\\"model\\": "}}\n', [], "holds no request"),
+        (APPENDS + b'{"request": {"method": "POST", "body": "{\\"model\\": "}}\n', [], "body is text"),
         (APPENDS + b"garbage\n", [], "run.jsonl:4"),
         (APPENDS[:-40], [], "cut short"),
         (APPENDS, ["--allow", "deletes"], "not a kind"),
