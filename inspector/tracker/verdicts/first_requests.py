@@ -61,7 +61,7 @@ def sharing_break(served: CacheResult, missed: MissedShare) -> Break | None:
             difference = "The choice of tools changed"
         explanation = Explanation(
             id=f"unshared:{at.part}:{nature}:{at.name if missed.place[1] else ''}",
-            title=f"{difference}, between conversations",
+            title=f"Not shared: {difference[0].lower()}{difference[1:]}",
             what=f"{difference} at {at.part}[{at.position}], so it missed what another conversation had sent",
             fix=opening_fix(nature, served),
             brief="unshared" if nature == "text" else f"unshared {nature}",
