@@ -17,10 +17,10 @@ _OPENING_BATCHES = 10
 # Totals that change more often than this cannot be read anyway.
 _LIST_SECONDS = 0.15
 # Listing has this share of the time, with a generous allowance for the screen's redrawing. One agent's calls then show
-# at once, and those of many busy ones every 0.6 s.
+# at once, and those of many busy ones once a second.
 _LIST_SHARE = 0.05
-_LIST_CREDIT = 0.6
-_REDRAW_SECONDS = 0.03
+_LIST_CREDIT = 1.0
+_REDRAW_SECONDS = 0.05
 # While logs are loading, the user is waiting for the list.
 _LOADING_SHARE = 0.25
 _PROGRESS_SECONDS = 0.1

@@ -205,3 +205,14 @@ def test_a_replay_of_all_logs_gives_the_commands_figures_and_cancels_the_one_bef
     assert event.result.billed.requests == len(run(capsys, "report", tmp_path, "--json")[1].splitlines())
     assert event.result.trials[0].cost.usd == pytest.approx(json.loads(rows[1])["cost_usd"])
     assert any(isinstance(each, Simulating) for each in screen.events)
+
+
+def test_every_conversation_of_an_opened_log_is_advised_however_little_time_there_is(tmp_path, step, monkeypatch):
+    monkeypatch.setattr(followed_log, "_ADVICE_SHARE", 1e-9)
+    monkeypatch.setattr(followed_log, "_ADVICE_CREDIT", 0)
+    monkeypatch.setattr(live_logs, "SLICE_SECONDS", 0.0005)
+    requests = (
+        body(name + "xyzvw"[:n], system=f"{prose(name, 3000)} It is 9:0{n}.") for name in "abcdef" for n in (0, 2, 4)
+    )
+    screen = step.start(save(tmp_path / "run", log(*requests)))
+    step.until(lambda: [bool(each.summary.advice) for each in screen.listings] == [True] * 6)

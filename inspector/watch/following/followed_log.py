@@ -18,9 +18,9 @@ _LAST_LOOK_SECONDS = 61
 # With these shares, a dozen long sessions together spend 3% of a core on reading anew and on advice.
 _REREADING_SHARE = 0.002
 _ADVICE_SHARE = 0.0005
-# In seconds of work. Logs of a few MB never wait.
+# In seconds of work. Small logs hardly ever wait.
 _REREADING_CREDIT = 1.0
-_ADVICE_CREDIT = 0.02
+_ADVICE_CREDIT = 0.005
 
 
 class FollowedLog:
@@ -102,7 +102,8 @@ class FollowedLog:
         elif self.tracked.is_out_of_order and self.quiet_seconds > PAUSE_SECONDS and self._rereading.is_due:
             self._read_anew()
         elif self._can_advise:
-            self._advise(seconds)
+            with self._advising.spending():
+                self._tally.advise(seconds)
         else:
             return False
         return True
@@ -118,7 +119,8 @@ class FollowedLog:
 
     @property
     def _can_advise(self) -> bool:
-        return self.tracked.was_read and self._next is None and self._tally.lacks_advice and self._advising.is_due
+        is_due = self._tally.is_advising or (self._tally.lacks_advice and self._advising.is_due)
+        return is_due and self.tracked.was_read and self._next is None
 
     def _look(self, changed: Set[str]) -> None:
         for tracked in filter(None, (self.tracked, self._next)):
@@ -153,9 +155,3 @@ class FollowedLog:
         self.news.look_at(reading)
         self.tracked = reading
         self._next = None
-
-    def _advise(self, seconds: float) -> None:
-        deadline = time.monotonic() + seconds
-        with self._advising.spending():
-            while self._tally.lacks_advice and time.monotonic() < deadline:
-                self._tally.advise_one()

@@ -1,5 +1,6 @@
 """The summaries of a log that is still being read."""
 
+import time
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -24,20 +25,31 @@ class Tally:
         self._repeats = repeats
         self._taken = 0
         self._unadvised: set[str] = set()
+        self._advising: list[str] = []
+        """What is left of the round of advice in hand."""
 
     @property
     def lacks_advice(self) -> bool:
         return bool(self._unadvised)
+
+    @property
+    def is_advising(self) -> bool:
+        return bool(self._advising)
 
     def summaries(self, repeats: frozenset[Call]) -> list[Summary]:
         self.catch_up(repeats)
         summaries = with_activity(self._summariser.summaries(), self._tracked.log)
         return [replace(each, advice=self._advice.get(each.conversation, [])) for each in summaries]
 
-    def advise_one(self) -> None:
-        """Bring one conversation's advice up to date, which costs replays of it."""
-        conversation = self._unadvised.pop()
-        self._advice[conversation] = self._summariser.summary(conversation, advise=True).advice
+    def advise(self, seconds: float) -> None:
+        """Go on with the round in hand for about that long, or begin one for the conversations that have changed."""
+        deadline = time.monotonic() + seconds
+        if not self._advising:
+            self._advising = list(self._unadvised)
+            self._unadvised.clear()
+        while self._advising and time.monotonic() < deadline:
+            conversation = self._advising.pop()
+            self._advice[conversation] = self._summariser.summary(conversation, advise=True).advice
 
     def catch_up(self, repeats: frozenset[Call]) -> None:
         verdicts, calls = self._tracked.verdicts, self._tracked.calls
