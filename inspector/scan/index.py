@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
@@ -45,6 +45,12 @@ class Slot(NamedTuple):
     kind: str
 
 
+class _Row(NamedTuple):
+    slot: Slot
+    seal: bytes
+    value: bytes
+
+
 def index_path(name: str = "index") -> Path:
     return user_cache_path("inspector") / f"{name}.sqlite"
 
@@ -79,7 +85,7 @@ class Index:
     def __init__(self, name: str = "index") -> None:
         self._path = index_path(name)
         self._lock = threading.Lock()
-        self._unsaved: list[tuple[bytes, str, str, bytes, bytes]] = []
+        self._unsaved: list[_Row] = []
         self._unsaved_bytes = 0
         self._database: sqlite3.Connection | None = None
         with suppress(OSError, sqlite3.Error):
@@ -105,7 +111,7 @@ class Index:
         except (UnicodeError, OverflowError):
             return
         with self._lock:
-            self._unsaved.append((os.fsencode(slot.path), slot.part, slot.kind, _seal(slot, basis, encoded), encoded))
+            self._unsaved.append(_Row(slot, _seal(slot, basis, encoded), encoded))
             self._unsaved_bytes += len(encoded)
         if self._unsaved_bytes > _UNSAVED_BYTES:
             self.save()
@@ -114,7 +120,7 @@ class Index:
         with self._lock:
             rows, self._unsaved = self._unsaved, []
             self._unsaved_bytes = 0
-        self._run("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", rows)
+        self._in_transaction(lambda database: [_insert(database, row) for row in rows])
 
     def forget_gone(self, roots: Iterable[str], present: Collection[str]) -> None:
         """Forget the files that are gone: those not `present` below these roots, and any found missing elsewhere."""
@@ -139,13 +145,19 @@ class Index:
             self._disconnect()
 
     def _run(self, statement: str, uses: Sequence[Sequence[object]] = ((),)) -> list[Any]:
-        """Run a statement once for each set of values, in one transaction."""
+        """Run a statement once for each set of values."""
+        return self._in_transaction(
+            lambda database: [row for each in uses for row in database.execute(statement, each)]
+        )
+
+    def _in_transaction(self, work: Callable[[sqlite3.Connection], list[Any]]) -> list[Any]:
+        """Gives nothing if it fails."""
         with self._lock:
             if self._database is None:
                 return []
             try:
                 with self._database as database:
-                    return [row for values in uses for row in database.execute(statement, values)]
+                    return work(database)
             except (sqlite3.Error, UnicodeError, OverflowError) as error:
                 name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
                 if name.startswith(_DAMAGE):
@@ -161,6 +173,16 @@ class Index:
         if self._database is not None:
             self._database.close()
             self._database = None
+
+
+def _insert(database: sqlite3.Connection, row: _Row) -> int:
+    """Returns its rowid. The value, which may be tens of MB, would be copied twice if it were bound as a parameter."""
+    path, part, kind = row.slot
+    statement = "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, zeroblob(?))"
+    rowid = database.execute(statement, (os.fsencode(path), part, kind, row.seal, len(row.value))).lastrowid or 0
+    with database.blobopen("results", "value", rowid) as blob:
+        blob.write(row.value)
+    return rowid
 
 
 def _seal(slot: Slot, basis: object, value: bytes) -> bytes:
