@@ -8,7 +8,7 @@ from msgspec.json import Decoder
 
 from inspector.logs.base import Format, Record, Shows, times
 from inspector.logs.containers import OBJECT_START, JsonDocument
-from inspector.logs.traces.http import CALL_WORDS, model_body, proves_a_call
+from inspector.logs.traces.http import CALL_WORDS, is_model_address, model_body, proves_a_call
 from inspector.logs.traces.ordering import StartOrder
 from inspector.logs.traces.reader import ExchangeReader, Milliseconds, with_status
 from inspector.tracker.dialects import Exchange, assemble
@@ -16,6 +16,7 @@ from inspector.tracker.prompt import DigestMemo, Request, Source
 
 # An archive of a call that got no answer has the status 0. A proxy would have answered this.
 _NO_ANSWER = 502
+_SWITCHED_TO_WEBSOCKET = 101
 
 
 class _Header(Struct):
@@ -67,6 +68,8 @@ _decode = Decoder(_Entry).decode
 def _exchange(data: bytes) -> Exchange | None:
     entry = _decode(data)
     request, response = entry.request, entry.response or _Response()
+    if response.status == _SWITCHED_TO_WEBSOCKET and is_model_address(request.url):
+        raise ValueError("its model calls went over a WebSocket, which is not read")
     body = model_body(request.method, request.url, (request.postData or _Content()).data())
     if body is None:
         return None

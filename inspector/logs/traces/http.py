@@ -29,7 +29,7 @@ def model_body(method: str | None, url: str, text: bytes | None) -> Body | None:
     """The body, if this is a model call. Raises `ValueError` for one at a model's address that cannot be read."""
     if (method or "POST").upper() != "POST" or is_other_call(url):
         return None
-    if not _MODEL_PATH.search(url.partition("?")[0]):
+    if not is_model_address(url):
         return _body_at_any_address(text)
     if not text:
         raise ValueError("the request's body was not recorded")
@@ -38,6 +38,10 @@ def model_body(method: str | None, url: str, text: bytes | None) -> Body | None:
     except ValueError as error:
         raise ValueError(f"the request's body cannot be read: {why_bad(error)}") from error
     return body if body.is_request and _is_for_a_model(body, url) else None
+
+
+def is_model_address(url: str) -> bool:
+    return _MODEL_PATH.search(url.partition("?")[0]) is not None
 
 
 def proves_a_call(record: Record, to_exchange: Callable[[bytes], object]) -> bool:

@@ -121,6 +121,13 @@ def test_an_archives_entries_are_judged_in_the_order_they_started(read):
     assert [each.request.source.line for each in verdicts] == [5, 4, 3, 2, 1]
 
 
+@pytest.mark.parametrize(("url", "reported"), [("wss://api.openai.com/v1/responses", 1), ("wss://example.com/feed", 0)])
+def test_a_websocket_to_a_model_is_reported(read, url, reported):
+    socket = {"request": {"method": "GET", "url": url}, "response": {"status": 101}}
+    verdicts, problems = read(archive(lambda entries: entries.append(socket)))
+    assert (len(verdicts), len(problems), "WebSocket" in str(problems)) == (5, reported, bool(reported))
+
+
 def test_an_archives_encoded_reply_and_its_call_without_one(read):
     def change(entries):
         content = entries[0]["response"]["content"]
