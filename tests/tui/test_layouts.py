@@ -42,7 +42,7 @@ def test_snapshot_of_the_empty_state(snap_compare, home):
 async def test_health_requests_sentence_and_both_lines_are_in_sight(size):
     async with watching(logs_folder("history-edits"), size=size) as pilot:
         await press(pilot, "n")
-        assert pilot.app.main.requests.page >= 6
+        assert pilot.app.main.requests.page_height >= 6
         for text in ("3 breaks", "cache warm 3:41", "paid for again", "divergence: delete", "cache boundary", "? help"):
             assert text in " ".join(text_of(pilot.app).split())
 
@@ -83,7 +83,7 @@ def test_the_first_frame_does_not_wait_for_the_readers():
 
 async def test_no_tools_are_not_called_unlogged():
     async with watching(log_file(log(body("a", tools=[])))) as pilot:
-        await shows(pilot, "Tools  none sent · system prompt stable")
+        await shows(pilot, "none sent · system prompt stable")
 
 
 async def test_no_color_leaves_the_terminal_its_colours_and_keeps_every_meaning(monkeypatch):

@@ -219,8 +219,9 @@ class Conversations:
 
         A block that the server wrote is certainly a summary, so for that it is enough that only one conversation fits.
         """
-        summaries = list(filter(is_summary, own_words(request, tip)[:2]))
-        if not summaries or not (request.session or summaries[0].kind == "compaction"):
+        opening = own_words(request, tip)[:2]
+        summaries = [each for each in opening if each.kind == "compaction" or (request.session and is_summary(each))]
+        if not summaries:
             return None
         fitting = [
             found

@@ -145,8 +145,9 @@ class Adviser:
             if (policy.compact or 0) >= script.peak_prompt:
                 continue
             acting = self._scripts.acting(script, policy)
-            is_judged = not why_unjudged(policy, script)
-            if (acting.compact or acting.lifetime) and is_judged and can_carry_out(policy, script.agent):
+            if not (acting.compact or acting.lifetime) or why_unjudged(policy, script):
+                continue
+            if can_carry_out(policy, script.agent):
                 yield Advice(name, script.agent, unit, 0), self._scripts.cost(script, policy)
 
     def _fixes(self, conversation: str, script: Script, unit: Unit) -> Iterator[tuple[Advice, Cost]]:

@@ -87,7 +87,7 @@ class CostsPane(RowList):
         return len(self.rows)
 
     def action_choose(self) -> None:
-        self.screen.call_next(self.screen.run_action, "enter")
+        self.screen.call_next(self.screen.run_action, "choose")
 
     def heading(self, width: int) -> list[Line]:
         untitled = ["bar", "what"] if isinstance(self.selected, SegmentCost) else ["bar", "what", "since"]

@@ -40,7 +40,7 @@ class CostsScreen(HelpedScreen):
     """Enter goes down a level, and escape up."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,right,l", "enter", "open", key_display="enter", tooltip="List its segments, or show the text"),
+        Binding("enter,right,l", "choose", "open", key_display="enter", tooltip="List its segments, or show the text"),
         Binding("w", "what_if", "what if it were pruned", tooltip="Try pruning it, in what-if"),
         Binding("escape,left,h,q", "leave", "back", key_display="esc", tooltip="Go up, or back"),
         Binding("m", "dismiss", show=False),
@@ -96,7 +96,7 @@ class CostsScreen(HelpedScreen):
         costs = cost.segments if isinstance(cost, SourceCost) else filter(None, [cost])
         return [(each, each.segment) for each in costs if each.segment is not None]
 
-    def action_enter(self) -> None:
+    def action_choose(self) -> None:
         logged = self._logged_segments()
         if not logged:
             self.tell("The log does not hold this text.")

@@ -13,12 +13,14 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from inspector.tui.kit.spans import Line, Span, blank, fitted, plain, strip
-from inspector.tui.kit.themes import Background, styles_of
+from inspector.tui.kit.themes import Background
 from inspector.tui.kit.titles import set_title
 
 # Rows kept in sight beyond the cursor.
 MARGIN = 2
 WHEEL_ROWS = 3
+# The cursor's mark, a gap and the scrollbar.
+_BESIDE_LINE = 3
 # Wide enough that no column of a row is dropped.
 _SEARCHED_WIDTH = 200
 _CURSOR_MARKS: dict[Background, str] = {"plain": " ", "cursor": "▌", "resting": "▏", "marked": "▏"}
@@ -96,8 +98,7 @@ class RowList(Widget, can_focus=True):
 
     @property
     def line_width(self) -> int:
-        """What is left between the cursor's mark and the scrollbar."""
-        return max(self.size.width - 3, 1)
+        return max(self.size.width - _BESIDE_LINE, 1)
 
     def place(self, index: int, direction: int = 1) -> None:
         """Put the cursor on the nearest row that can take it, looking in `direction` first."""
@@ -183,15 +184,16 @@ class RowList(Widget, can_focus=True):
             if self.selectable(index):
                 background = self.row_background(index)
         line = [(_CURSOR_MARKS[background], "accent"), *fitted(line, width), blank(1), self._scrollbar(row)]
-        return strip(line, self.size.width, styles_of(self.app.theme, background))
+        return strip(line, width + _BESIDE_LINE, self.app.theme, background)
 
     def _scrollbar(self, row: int) -> Span:
         """One unbroken upright line, so that a coloured part of it cannot be taken for a mark on the row beside it."""
-        if row < 0 or self.count <= self.page_height:
+        count, height = self.count, self.page_height
+        if row < 0 or count <= height:
             return blank(1)
-        start = self.count * row // self.page_height
-        end = self.count * (row + 1) // self.page_height
-        in_sight = start < self.top + self.page_height and end > self.top
+        start = count * row // height
+        end = count * (row + 1) // height
+        in_sight = start < self.top + height and end > self.top
         stroke = "┃" if in_sight else "│"
         if self.has_problem(start, end):
             return stroke, "bad"

@@ -1,17 +1,17 @@
 """Lines of styled text. Nothing is parsed as markup, and every span passes through `visible` before it is measured."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
+from functools import lru_cache
 from typing import cast, get_args
 
 from rich.cells import cell_len, set_cell_size
 from rich.console import Console
 from rich.segment import Segment
-from rich.style import Style
 from rich.text import Text
 from textual.strip import Strip
 
 from inspector.tracker.text import visible
-from inspector.tui.kit.themes import ShadedStyle, TextStyle
+from inspector.tui.kit.themes import Background, ShadedStyle, TextStyle, styles_of
 
 Span = tuple[str, TextStyle]
 Line = list[Span]
@@ -100,10 +100,17 @@ def wrapped(line: Line, width: int, lead: Span = ("", "text")) -> list[Line]:
     return lines
 
 
-def strip(line: Line, width: int, styles: Mapping[TextStyle, Style]) -> Strip:
+def strip(line: Line, width: int, theme_name: str, background: Background) -> Strip:
+    return _strip(tuple(line), width, theme_name, background)
+
+
+# A key changes few lines of a pane, and the whole pane is drawn again.
+@lru_cache(512)
+def _strip(line: tuple[Span, ...], width: int, theme_name: str, background: Background) -> Strip:
+    styles = styles_of(theme_name, background)
     # Textual's cost follows the number of segments, so blanks and runs of one style are merged.
     runs: Line = []
-    for text, style in fitted(line, width):
+    for text, style in fitted(list(line), width):
         if runs and _continues(runs[-1][1], text, style):
             runs[-1] = runs[-1][0] + text, runs[-1][1]
         else:

@@ -8,7 +8,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from inspector.tui.kit.spans import Line, length, strip
-from inspector.tui.kit.themes import Background, styles_of
+from inspector.tui.kit.themes import Background
 
 _TICK_SECONDS = 0.5
 
@@ -29,7 +29,7 @@ class StaticLines(Widget):
 
     def render_line(self, y: int) -> Strip:
         line = self._drawn[y] if y < len(self._drawn) else []
-        return strip(line, self.size.width, styles_of(self.app.theme, self.shade))
+        return strip(line, self.size.width, self.app.theme, self.shade)
 
 
 class LiveLines(StaticLines):

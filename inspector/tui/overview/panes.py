@@ -80,4 +80,4 @@ def _state_words(session: Session, now: float) -> str:
         return words
     if left <= 0:
         return f"{words} Its cache is cold, so resuming costs {money(latest.resume_usd)}."
-    return f"{words} After {time_left(left)}, the next request costs {money(latest.at_risk_usd)} more."
+    return f"{words} Cold in {time_left(left)}; the next request then costs {money(latest.at_risk_usd)} more."

@@ -41,7 +41,7 @@ class OverviewScreen(HelpedScreen):
     """`go_to` leaves it for a conversation. The cursor starts on `opened`, or else on the first session."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "open", key_display="enter", tooltip="Open the session"),
+        Binding("enter", "choose", "open", key_display="enter", tooltip="Open the session"),
         Binding("b", "worst", "worst", tooltip="Go to the worst break of all"),
         Binding("o", "order", "order", tooltip="Order by attention, cost, loss or context"),
         Binding("v", "group", "group", tooltip="Group by day, project or model"),
@@ -100,7 +100,7 @@ class OverviewScreen(HelpedScreen):
         self._cursor_on = self.pane.selected.target if self.pane.selected else None
         self._selected.redraw()
 
-    def action_open(self) -> None:
+    def action_choose(self) -> None:
         if self.pane.selected is not None:
             self._go_to(self.pane.selected.target)
 

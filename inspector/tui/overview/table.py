@@ -94,7 +94,7 @@ class SessionsPane(RowList):
         return isinstance(self.rows[index], SessionRow)
 
     def action_choose(self) -> None:
-        self.screen.call_next(self.screen.run_action, "open")
+        self.screen.call_next(self.screen.run_action, "choose")
 
     def heading(self, width: int) -> list[Line]:
         titles: dict[str, Line] = {"cache": [("cold in → risk", "dim")]} if width < _SHORT_CACHE_BELOW else {}

@@ -73,7 +73,7 @@ class PolicyPane(RowList):
         return isinstance(self.rows[index], PolicyRow)
 
     def action_choose(self) -> None:
-        self.screen.call_next(self.screen.run_action, "replay")
+        self.screen.call_next(self.screen.run_action, "choose")
 
     def _columns(self) -> tuple[Column, ...]:
         longest = max((len(row.name) for row in self.rows if isinstance(row, PolicyRow)), default=0)

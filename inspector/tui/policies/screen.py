@@ -50,7 +50,7 @@ class PoliciesScreen(HelpedScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,l", "step_threshold(1)", "threshold", key_display="←/→", tooltip="Raise the threshold"),
         Binding("left,h", "step_threshold(-1)", show=False, tooltip="Lower the threshold"),
-        Binding("enter", "replay", "replay", key_display="enter", tooltip="Show the replay, request by request"),
+        Binding("enter", "choose", "replay", key_display="enter", tooltip="Show the replay, request by request"),
         Binding("a", "scope", "all or this session", tooltip="Switch between this session and all"),
         COPY,
         BACK,
@@ -190,7 +190,7 @@ class PoliciesScreen(HelpedScreen):
         if self._awaited() == (policy,):
             self._replay((policy,))
 
-    def action_replay(self) -> None:
+    def action_choose(self) -> None:
         if (row := self.pane.selected) is not None and not row.unjudged:
             own = [verdict for verdict in self._verdicts if verdict.conversation == self._session.conversation]
             self.app.push_screen(ReplayScreen(self._session.log.tracker, own, row.policy, row.name))

@@ -48,7 +48,8 @@ def why_unjudged(policy: Policy, script: Script) -> str:
 
 
 def _changes_lifetime(lifetime: int, script: Script) -> bool:
-    return any(sending.offers(lifetime) and sending.lifetimes != {lifetime} for sending in script.sendings)
+    """Whether any marker has another. A request without markers has no lifetime to change."""
+    return any(sending.lifetimes - {lifetime} and sending.offers(lifetime) for sending in script.sendings)
 
 
 def _can_keep_alive(script: Script) -> bool:
