@@ -125,4 +125,4 @@ def read_and_predicted(verdict: Verdict) -> str:
         return f"{read}, as predicted"
     if verdict.previous is None and not served.predicted:
         return f"{read}, cached earlier"
-    return f"{read}, predicted {predicted if served.predicted else 'none'}"
+    return f"{read}, predicted {predicted}" if served.predicted else f"{read}, perhaps cached elsewhere"

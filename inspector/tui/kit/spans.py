@@ -1,6 +1,6 @@
 """Lines of styled text. Nothing is parsed as markup, and every span passes through `visible` before it is measured."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import cast, get_args
 
@@ -97,6 +97,17 @@ def wrapped(line: Line, width: int, lead: Span = ("", "text")) -> list[Line]:
     for part in text.wrap(_CONSOLE, max(width - indent, 2)):
         spans = [(part.plain[start:end], cast(TextStyle, style)) for start, end, style in part.spans]
         lines.append([blank(indent) if lines else lead, *spans])
+    return lines
+
+
+def paragraphs_within(paragraphs: Sequence[tuple[Span, Line]], width: int, height: int) -> list[Line]:
+    """Each after its lead. After the first, one that would leave no line for a later one is cut to a line."""
+    lines: list[Line] = []
+    for index, (lead, words) in enumerate(paragraphs):
+        later = len(paragraphs) - index - 1
+        whole = wrapped(words, width, lead)
+        is_cut = index > 0 and len(lines) + len(whole) + later > height
+        lines += [clipped([lead, *words], width)] if is_cut else whole
     return lines
 
 

@@ -3,7 +3,17 @@
 from inspector.tracker.reports import Session, Totals, overview
 from inspector.tracker.text import counted, duration, money, tokens
 from inspector.tracker.views import seconds_warm, urgency_of
-from inspector.tui.kit import Line, LiveLines, as_many_as_fit, clipped, joined, length, sparkline, spread, wrapped
+from inspector.tui.kit import (
+    Line,
+    LiveLines,
+    Span,
+    as_many_as_fit,
+    joined,
+    length,
+    paragraphs_within,
+    sparkline,
+    spread,
+)
 from inspector.tui.overview.table import STATE_SIGNS, SessionsPane
 from inspector.tui.overview.top_line import Status, spent
 from inspector.tui.panes import style_of, time_left
@@ -55,17 +65,13 @@ class SelectedSession(LiveLines):
             return [[("No session matches.", "dim")]] if self._status.sessions.count else []
         session, now = row.listed.session, self._status.clock()
         sign, style = STATE_SIGNS[urgency_of(session, now)]
-        lines = wrapped([(_state_words(session, now), "text")], width, (f"{sign} ", style))
-        notes: list[Line] = []
+        paragraphs: list[tuple[Span, Line]] = [((f"{sign} ", style), [(_state_words(session, now), "text")])]
         if (worst := session.worst) is not None:
-            notes.append([("✕ ", style_of(row.totals)), (f"Worst, #{worst.number}: ", "dim"), (worst.summary, "text")])
+            words: Line = [(f"Worst, #{worst.number}: ", "dim"), (worst.summary, "text")]
+            paragraphs.append((("✕ ", style_of(row.totals)), words))
         if advice := overview(session.members).advice:
-            notes.append([("→ ", "good"), (f"To save {advice[0].saving}: {advice[0].action}.", "good")])
-        for index, note in enumerate(notes):
-            room = self.size.height - len(lines) - (len(notes) - index - 1)
-            paragraph = wrapped(note[1:], width, note[0])
-            lines += paragraph if len(paragraph) <= room else [clipped(note, width)]
-        return lines
+            paragraphs.append((("→ ", "good"), [(f"To save {advice[0].saving}: {advice[0].action}.", "good")]))
+        return paragraphs_within(paragraphs, width, self.size.height)
 
 
 def _state_words(session: Session, now: float) -> str:

@@ -18,9 +18,9 @@ from inspector.tui.kit import (
     StaticLines,
     TextStyle,
     horizontal_bar,
+    paragraphs_within,
     set_title,
     table,
-    wrapped,
 )
 from inspector.tui.panes import AXIS_WIDTH, ChartGrid, Columns
 
@@ -122,7 +122,7 @@ class SelectedPolicy(StaticLines):
         self.refresh()
 
     def lines(self, width: int) -> list[Line]:
-        return [line for lead, words in self._paragraphs for line in wrapped(words, width, lead)]
+        return paragraphs_within(self._paragraphs, width, self.size.height)
 
 
 def _about(policies: PolicyTable, row: PolicyRow) -> Iterator[tuple[Span, Line]]:
