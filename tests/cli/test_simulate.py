@@ -102,3 +102,11 @@ def test_logged_text_stays_text_in_every_table(capsys, tmp_path, by):
     )
     assert "[red]<b>|␛[2J" in text and r"\[red\]\<b\>\|␛" in markdown
     assert not {"\x1b", "\u202e"} & set(text + markdown + data)
+
+
+def test_a_source_that_was_never_sent_is_not_called_unpriced(capsys, tmp_path):
+    response = usage(0, 3000)
+    response["usage"]["output_tokens"] = 50
+    path = save(tmp_path / "a", line(body("a"), response))
+    out = run(capsys, "report", path, "--by", "source")[1]
+    assert "assistant" in out and "unpriced" not in out

@@ -86,7 +86,9 @@ class GroupTable:
             return [*cells, tokens(totals.computed, exact), *prefill]
         lost = money(totals.lost_usd, totals.lost_exactly) if totals.lost_usd else ""
         output = money(totals.output_usd) if totals.output_usd else ""
-        return [*cells, money(totals.cost_usd, exact), lost, output]
+        # A source that only the last reply holds was never sent.
+        cost = money(totals.cost_usd, exact) if totals.requests else ""
+        return [*cells, cost, lost, output]
 
     def _total_cells(self) -> list[str]:
         requests, *others = self._cells(self._whole)

@@ -13,7 +13,7 @@ from inspector.tracker.simulation.settings import can_carry_out, settings_for
 from inspector.tracker.simulation.simulator import Scripts, TrackedLog
 from inspector.tracker.simulation.sweep import COMPACTIONS, LIFETIMES
 from inspector.tracker.simulation.table import LEAST_SHARE, gentlest
-from inspector.tracker.simulation.units import TokenPrices, Unit, amount, token_prices
+from inspector.tracker.simulation.units import Unit, amount, token_prices
 from inspector.tracker.verdicts import Verdict
 
 _POLICIES = {policy.name: policy for policy in (*LIFETIMES, *COMPACTIONS)}
@@ -97,7 +97,7 @@ class Adviser:
         self._rules = log.rules
         self._scripts = Scripts(log, keeps_segments=False)
         self._head_changes: dict[str, HeadChanges] = {}
-        self._token_prices: dict[str, TokenPrices] = {}
+        self._units: dict[str, Unit] = {}
         self._closed: dict[str, list[Advice]] = {}
         self._close_at = _SCRIPTS_HELD
 
@@ -108,7 +108,7 @@ class Adviser:
             changes.add(verdict, script)
             self._head_changes[conversation] = changes
         if len(script.steps) == 1:
-            self._token_prices[conversation] = token_prices(verdict.served)
+            self._units[conversation] = token_prices(verdict.served).unit
             if len(self._scripts.by_conversation) > self._close_at:
                 self._close_oldest()
 
@@ -118,10 +118,11 @@ class Adviser:
         script = self._scripts.by_conversation.get(conversation)
         if script is None:
             return found
-        unit, _, missed, _ = self._token_prices[conversation]
+        unit = self._units[conversation]
+        per_token = script.seconds_per_token if unit == "seconds" else 1
         for advice, cost in chain(self._policies(script, unit), self._fixes(conversation, script, unit)):
             logged = self._scripts.cost(script)
-            saved = logged.usd - cost.usd if unit == "usd" else (logged.computed - cost.computed) * missed
+            saved = logged.usd - cost.usd if unit == "usd" else (logged.computed - cost.computed) * per_token
             found.append(replace(advice, saved=saved, forgotten=logged.prompt - cost.prompt))
         self._scripts.forget_costs()
         return found
@@ -136,7 +137,7 @@ class Adviser:
         short.sort(key=lambda name: scripts[name].steps[-1].time or 0)
         for name in short[: len(short) // 2]:
             self._closed[name] = self.advice(name)
-            del scripts[name], self._token_prices[name]
+            del scripts[name], self._units[name]
             self._head_changes.pop(name, None)
         self._close_at = max(_SCRIPTS_HELD, 2 * len(scripts))
 

@@ -38,12 +38,14 @@ class HeadChanges:
         self._changing_bytes: dict[str | int, int] = {}
         self._tools: dict[str, int] = {}
         self._head: Head | None = None
+        self._system_changed = False
         self._unshared = 0
 
     def add(self, verdict: Verdict, script: Script) -> None:
         """Take the verdict that the script took last."""
         if verdict.cause == "unshared" and verdict.change is not None and len(script.steps) == 1:
             self._unshared = verdict.lost_tokens
+        self._system_changed |= any(edit.kind == "system" for edit in verdict.edits)
         change = verdict.change
         if change is None or change.nature in ("key order", "whitespace"):
             # For these, the cure is to send the same bytes, not to move them.
@@ -72,6 +74,9 @@ class HeadChanges:
             yield Fix("changes_last", self._held_still(script), round(moved * script.sizes.tokens_per_byte))
         if self._head is not None:
             stable = sum(tool.size for tool in self._head.segments("tools") if tool.name not in self._tools)
+            if script.steps[-1].sending.route.rules.system_first and not self._system_changed:
+                # The server's template puts it before the tools.
+                stable += sum(block.size for block in self._head.segments("system"))
             names = sorted(self._tools, key=lambda name: -self._tools[name])
             shown = ", ".join(names[:_NAMES_SHOWN])
             if len(names) > _NAMES_SHOWN:
