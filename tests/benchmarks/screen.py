@@ -123,7 +123,9 @@ def many_sessions(home):
         path.parent.mkdir(parents=True, exist_ok=True)
         histories = (said([f"task{number}", "reply", "more"][:length], 5) for length in (1, 3))
         requests = (body(each, tools=[], system="Be brief.") for each in histories)
-        path.write_bytes(b"".join(line(each, usage(0, 4000 + number), at=number * 600) for each in requests))
+        path.write_bytes(
+            b"".join(line(each, usage(0, 4000 + number), at=(number - SESSIONS) * 600) for each in requests)
+        )
     yield from start_up(home, folder)
     with watching(home, folder) as screen:
         screen.until("reading")
