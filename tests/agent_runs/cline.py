@@ -45,21 +45,23 @@ class Cline(Agent):
 
     def log_compaction(self, session, call, summary):
         message = {"role": "user", "content": summary, "metadata": {"kind": "compaction_summary"}}
+        self._write_compaction(session, [message])
+
+    def _write_compaction(self, session, messages):
         compaction = {
             "updated_at": self.stamp,
             "conversation_id": session.id,
             "source_message_count": len(session.records),
             "source_last_message_key": f"id:{session.records[-1]['id']}",
-            "messages": [message],
+            "messages": messages,
         }
         self._write(self.path(session, "compaction"), compaction)
 
     def log_fork(self, origin, fork):
         self.log_start(fork)
         if (compaction := self.path(origin, "compaction")).exists():
-            self._write(
-                self.path(fork, "compaction"), json.loads(compaction.read_text()) | {"conversation_id": fork.id}
-            )
+            old = json.loads(compaction.read_text())
+            self._write_compaction(fork, old["messages"] + fork.records[old["source_message_count"] :])
         self.save(fork)
 
     def add(self, session, role, content, **more):

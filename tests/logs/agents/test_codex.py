@@ -6,7 +6,7 @@ import pytest
 from inspector.logs import Log, load_text, streams_in
 from inspector.logs.containers.files import zstd
 from tests.builders import START, prose
-from tests.logs.agents.test_pi import edits, open_log, read
+from tests.pi import edits, open_log, read
 
 MAIN, CHILD, REVERT = (f"01a2d37a-{n}000-7000-8000-000000000000" for n in "258")
 OLD_TURN, NEW_TURN = (f"01a2d37a-{n}000-7000-8000-000000000000" for n in "36")

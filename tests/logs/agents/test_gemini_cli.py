@@ -111,3 +111,10 @@ def test_the_project_is_found_in_the_list_of_projects(agent, session, name):
     (folder / ".project_root").unlink()
     (agent.folder / "projects.json").write_text(json.dumps({"projects": {"/other": "other", PROJECT: "shop"}}))
     assert verdicts_in(agent.folder)[0].request.thread.project == PROJECT
+
+
+def test_a_failed_compaction_does_not_make_a_prune_one(agent, session):
+    agent.add(session, "info", content="")
+    agent.prune(session)
+    turn(agent, session)
+    assert edits_in(agent.folder)[-1] == "rewrite"

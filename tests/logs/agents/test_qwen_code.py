@@ -80,3 +80,17 @@ def test_the_users_title_replaces_the_first_prompt(agent, session):
     agent.add(session, "system", subtype="custom_title", systemPayload={"customTitle": "Cart"})
     turn(agent, session)
     assert load_text(verdicts_in(agent.folder)[-1].request.thread.title) == "Cart"
+
+
+@pytest.mark.parametrize(
+    ("text", "share"),
+    [("<analysis>The user asked for...[truncated]", 1), ('{"next_speaker": "user"}', 0.2)],
+    ids=["cut summary", "next speaker"],
+)
+def test_a_side_call_with_the_turns_prompt_id_is_no_break(agent, session, text, share):
+    last = agent.calls[-1]
+    call = last._replace(id="side", start=agent.tick(), prompt=int(last.prompt * share), read=0)
+    agent.report(session, call, f"{session.id}########1", response_text=text)
+    turn(agent, session)
+    side, after = verdicts_in(agent.folder)[2:]
+    assert (bool(side.request.thread.parent), side.cause, after.edit) == (True, None, "append")

@@ -1,6 +1,7 @@
 """Rebuild Cline's requests from its messages, and from the compaction that it keeps beside them."""
 
 import re
+from collections.abc import Hashable
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ from msgspec.structs import replace
 from inspector.logs.agents.common import Call, ThreadReader, ThreadState, add_prompt
 from inspector.logs.base import times
 from inspector.tracker.dialects import count
-from inspector.tracker.prompt import DigestMemo, Json, Message, MessageBuilder, Request, Source, Thread, Usage
+from inspector.tracker.prompt import DigestMemo, History, Json, Message, MessageBuilder, Request, Source, Thread, Usage
 
 _TYPED = re.compile(r'<user_input mode="(\w*)">(.*)</user_input>', re.DOTALL)
 # A compaction leaves far less than this share of a prompt. Dropping the stale copies of a few files leaves more.
@@ -73,6 +74,13 @@ class _Session(ThreadState):
         self.compaction = compaction
         """Until the messages that it covers have been read."""
         self.message_count = 0
+        self.inherited: tuple[History, int] | None = None
+        """While the last call is a fork's copy: what it sent in the origin, and how many messages came before it."""
+
+    def take_inherited(self, history: History, covers: int) -> None:
+        """Send `history` for the first `covers` messages."""
+        self.messages.put("inherited", *history.messages())
+        self.messages.keep(["inherited", *range(covers + 1, self.message_count + 1)])
 
 
 class ClineReader(ThreadReader[_Session]):
@@ -83,6 +91,8 @@ class ClineReader(ThreadReader[_Session]):
         self._projects: dict[str, str] = {}
         self._compactions: dict[str, _Compaction] = {}
         """By the path of their document, and by its name up to the first dot, which their messages share."""
+        self._sent: dict[Hashable, History] = {}
+        """By each call's identity."""
 
     def read(self, data: bytes, source: Source) -> list[Request]:
         record = _decode(data)
@@ -134,9 +144,6 @@ class ClineReader(ThreadReader[_Session]):
     def _on_call(
         self, session: _Session, record: _Record, usage: Usage, end: float | None, source: Source
     ) -> list[Request]:
-        if session.compaction is not None and usage.prompt < session.last_prompt * _LEFT_BY_COMPACTION:
-            # An earlier compaction, whose document the latest has replaced.
-            session.compact_unlogged(self.memo)
         model = record.modelInfo or _Model()
         call = Call(
             identity=(record.id or source, usage),
@@ -147,14 +154,32 @@ class ClineReader(ThreadReader[_Session]):
             id=record.id,
             provider=model.provider or "",
         )
+        if (sent := self._sent.get(call.identity)) is not None:
+            session.inherited = sent, session.message_count
+            return self.requests(session, call)
+        if session.compaction is not None:
+            self._recover_compactions(session, usage)
+        session.inherited = None
+        self._sent[call.identity] = session.messages.history
         return [_with_marker(request) for request in self.requests(session, call)]
+
+    def _recover_compactions(self, session: _Session, usage: Usage) -> None:
+        """Those whose document a later one has replaced: the one that a fork began with, and the session's own."""
+        if session.inherited is not None:
+            session.take_inherited(*session.inherited)
+        if usage.prompt < session.last_prompt * _LEFT_BY_COMPACTION:
+            session.compact_unlogged(self.memo)
 
     def _compact(self, session: _Session, compaction: _Compaction, last: _Record) -> None:
         session.compaction = None
         # Once its messages have been rewound and others written, the agent ignores it too.
         key = compaction.last_key or ""
-        if not key.startswith("id:") or key == f"id:{last.id}":
-            session.compact("compaction", *compaction.messages)
+        if key.startswith("id:") and key != f"id:{last.id}":
+            return
+        session.compact("compaction", *compaction.messages)
+        # A fork is given its origin's context as a compaction of all its copies, however old the summary is.
+        if session.inherited is not None and _extends(compaction.messages, session.inherited[0].messages()):
+            session.recorded_edit = None
 
     def _message_of(self, record: _Record) -> Message:
         builder = MessageBuilder(self.memo, "assistant" if record.role == "assistant" else "user")
@@ -168,6 +193,14 @@ class ClineReader(ThreadReader[_Session]):
                 typed = _TYPED.search(block["text"])
                 add_prompt(builder, block["text"], typed[2] if typed else "")
         return builder.done()
+
+
+def _extends(later: list[Message], earlier: list[Message]) -> bool:
+    def digests(messages: list[Message]) -> list[bytes]:
+        return [segment.digest for message in messages for segment in message.segments]
+
+    opening = digests(earlier)
+    return digests(later)[: len(opening)] == opening
 
 
 def _blocks(record: _Record) -> list[Json]:

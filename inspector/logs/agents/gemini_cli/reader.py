@@ -22,6 +22,8 @@ class _Session(ThreadState):
         self.summary_digest = b""
         self.logs_results_apart = False
         """Results are messages of their own. Before some release they were only in their reply's `toolCalls`."""
+        self.logs_edits = False
+        """It has patched or restated its history, as the releases do that log a summary."""
         self.may_have_compacted = False
         self.latest_call: str | None = None
 
@@ -29,11 +31,17 @@ class _Session(ThreadState):
 class GeminiReader(ThreadReader[_Session]):
     """Calls are collected on the way, since the final state lacks those that were rewound or compacted."""
 
+    def __init__(self, memo: DigestMemo) -> None:
+        super().__init__(memo)
+        self._summarised: dict[str | None, str] = {}
+        """By a summary's id, the thread whose calls it stands for."""
+
     def read(self, data: bytes, source: Source) -> Iterator[Request]:
         line = records.decode(data)
         session = self.states.get(source.path) or self._open(line, source.path)
         if line.rewind_to is not None:
             session.messages.remove_from(line.rewind_to)
+            session.may_have_compacted = False
         elif line.patch is not None:
             self._on_patch(session, line.patch)
         elif line.id is not None:
@@ -59,6 +67,7 @@ class GeminiReader(ThreadReader[_Session]):
         if fields.summary and session.thread.parent is None:
             session.thread = replace(session.thread, title=title_segment(self.memo, fields.summary))
         if fields.messages is not None:
+            session.logs_edits = True
             activity = session.activity
             session.messages.keep(())
             for message in fields.messages:
@@ -66,6 +75,7 @@ class GeminiReader(ThreadReader[_Session]):
             session.activity = activity
 
     def _on_patch(self, session: _Session, patch: Patch) -> None:
+        session.logs_edits = True
         messages = session.messages
         for update in (patch, *patch.updates):
             if update.id and update.content is not None and messages.get(update.id) is not None:
@@ -92,7 +102,7 @@ class GeminiReader(ThreadReader[_Session]):
             if session.messages.last_id == message_id:
                 session.messages.remove(message_id)
             # Early releases log only an empty notice, so a smaller prompt has to show that the attempt succeeded.
-            if session.may_have_compacted and usage.prompt < session.last_prompt:
+            if session.may_have_compacted and not session.logs_edits and usage.prompt < session.last_prompt:
                 session.compact_unlogged(self.memo)
             session.may_have_compacted = False
             call = Call(
@@ -133,6 +143,8 @@ class GeminiReader(ThreadReader[_Session]):
         if opening and opening.kind == "compaction" and opening.digest != session.summary_digest:
             session.summary_digest = opening.digest
             session.recorded_edit = "compaction"
+            # A copy that is made before the next call holds no call to tell its origin by.
+            session.last_caller = self._summarised.setdefault(message.id, session.last_caller or session.thread.id)
             # A compaction opens the chat anew, as a resume does.
             session.events.clear()
         elif message.type == "info" and not message.content and session.recorded_edit is None:

@@ -48,6 +48,8 @@ class OpenClawReader(PiReader):
         """The thread of each window's id."""
         self._copies: defaultdict[str, dict[str | None, Thread]] = defaultdict(dict)
         """By a first entry's id, the threads that open with it, by their keys."""
+        self._callers: dict[str | None, str] = {}
+        """The thread that made each call, by its entry's id."""
         self._prunes: defaultdict[str, prunes.AppliedPrunes] = defaultdict(prunes.AppliedPrunes)
         self._lines: dict[str | None, int] = {}
         """Of each entry, in the latest window that has it."""
@@ -88,6 +90,11 @@ class OpenClawReader(PiReader):
             session.tree.add(replace(record, message=None))
             return []
         requests = super().on_message(session, record, message, source)
+        if requests:
+            self._callers[record.id] = session.current_thread().id
+        elif session.thread.forked_from and self._callers.get(record.id) not in (None, session.current_thread().id):
+            # All forks open alike, so only the last call that one copied tells which session it came from.
+            session.thread = replace(session.thread, forked_from=self._callers[record.id])
         return [request if request.id else replace(request, id=record.id) for request in requests]
 
     def _begin(self, stream_id: str, first_entry: str) -> None:
@@ -102,7 +109,7 @@ class OpenClawReader(PiReader):
         elif window.spawned_by:
             thread = replace(thread, parent=self._threads.get(window.spawned_by, f"openclaw {window.spawned_by}"))
         elif copies:
-            thread = replace(thread, forked_from=next(reversed(copies.values())).id)
+            thread = replace(thread, forked_from=next(iter(copies.values())).id)
         if copies and not window.spawned_by:
             session.events += (AgentEvent("session_copied"),)
         session.thread = copies[window.key] = thread

@@ -141,12 +141,15 @@ class QwenReader(ThreadReader[_Transcript]):
             failed=failed,
             status=event.status_code if failed and isinstance(event.status_code, int) else None,
         )
-        if event.is_summary:
-            return self.side_requests(transcript, call, "compaction")
-        if event.subagent:
+        if event.subagent and not event.is_summary:
             # The middle of the call is clear of both the records before it and those after.
             return self._on_subagent_call(transcript, event, call, (end or 0) - seconds / 2)
-        transcript.reply_is_reported = not failed
+        if not event.subagent:
+            transcript.reply_is_reported = not failed
+        if event.is_summary:
+            return self.side_requests(transcript, call, "compaction")
+        if _is_side_query(transcript, call):
+            return self.side_requests(transcript, call, "side query")
         return self.requests(transcript, call, transcript.history)
 
     def _on_subagent_call(self, main: _Transcript, event: ApiEvent, call: Call, during: float) -> list[Request]:
@@ -158,6 +161,14 @@ class QwenReader(ThreadReader[_Transcript]):
         # Some subagents leave no file.
         subagent.add(call.identity, unlogged(self.memo, "user", call.id or ""))
         return self.requests(subagent, call)
+
+
+def _is_side_query(transcript: _Transcript, call: Call) -> bool:
+    """Some, such as the check of who speaks next, carry the turn's prompt id. They follow a reply, and are smaller."""
+    history = transcript.history
+    follows_reply = history.parent is not None and history.message.segments[-1].role == "assistant"
+    is_smaller = call.usage is not None and call.usage.prompt < transcript.last_prompt
+    return follows_reply and is_smaller and transcript.recorded_edit is None
 
 
 def _own_digests(messages: list[Message]) -> Iterator[bytes]:

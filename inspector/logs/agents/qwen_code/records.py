@@ -81,7 +81,11 @@ class ApiEvent(Struct, gc=False):
 
     @property
     def is_summary(self) -> bool:
-        return is_snapshot(self.response_text or "") or (self.prompt_id or "").startswith("compress-")
+        """Only a compaction that the user asked for has a prompt id of its own."""
+        text = self.response_text or ""
+        # The summariser reasons first, and a long reply is cut before the summary's end, or even its start.
+        is_cut_summary = text.lstrip().startswith("<analysis>") and text.endswith("[truncated]")
+        return is_snapshot(text) or is_cut_summary or (self.prompt_id or "").startswith("compress-")
 
 
 class Payload(Struct, gc=False):
