@@ -99,6 +99,16 @@ def test_a_file_that_was_imported_into_the_database_counts_once(agent, session):
     assert usage_of(verdicts_in(agent.folder)) == usage_due(agent)
 
 
+def test_a_session_that_goes_on_after_its_import_was_not_rewound(agent, session, home):
+    header, *rest = entries(session)
+    header |= {"id": agent.windows[session.id][0], "timestamp": 1}
+    agent.append(home / ".openclaw/agents/main/sessions/older.jsonl", header, *rest)
+    turn(agent, session)
+    agent.database.execute("VACUUM INTO ?", [str(home / "openclaw-agent.sqlite")])
+    verdicts = verdicts_in(home)
+    assert (events_of(verdicts), verdicts[-1].request.thread.forked_from) == ([[], [], []], None)
+
+
 def test_a_cold_archive_is_read(agent, session, home):
     lines = [{"kind": "header", "version": 1, "sessionId": "older", "generation": "first"}]
     lines += [

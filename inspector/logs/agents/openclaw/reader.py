@@ -104,13 +104,15 @@ class OpenClawReader(PiReader):
         window = self._windows.get(stream_id) or _Opening(key=session.thread.id)
         copies = self._copies[first_entry]
         thread = replace(session.thread, agent=_AGENT, version=window.release or "")
+        # An upgrade imports a file into the database, which is neither a rewind nor a fork.
+        is_import = any(each.id == thread.id for each in copies.values())
         if window.key in copies:
             thread = copies[window.key]
         elif window.spawned_by:
             thread = replace(thread, parent=self._threads.get(window.spawned_by, f"openclaw {window.spawned_by}"))
-        elif copies:
+        elif copies and not is_import:
             thread = replace(thread, forked_from=next(iter(copies.values())).id)
-        if copies and not window.spawned_by:
+        if copies and not window.spawned_by and not is_import:
             session.events += (AgentEvent("session_copied"),)
         session.thread = copies[window.key] = thread
         self._threads[window.id] = thread.id
