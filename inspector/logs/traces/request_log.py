@@ -9,7 +9,7 @@ from inspector.logs.base import Format, Record, Shows, rotated_header, times
 from inspector.logs.containers import Refused
 from inspector.logs.traces.envelope import Sent, opened
 from inspector.logs.traces.reader import Milliseconds, reader_of, with_status
-from inspector.tracker.dialects import Body, Exchange, assemble, field
+from inspector.tracker.dialects import Body, Exchange, assemble, assemble_events, field
 
 _RESEMBLES = "it only resembles a request body, as it keeps its tools or settings elsewhere"
 # Tracing tools give their records these fields, and no API takes them.
@@ -25,7 +25,7 @@ class _Line(Body):
     """A record, or a bare body."""
 
     request: Sent | None = None
-    response: dict[str, Any] | str | None = None
+    response: dict[str, Any] | list[Any] | str | None = None
     timestamp: Any = None
     session: Any = None
     url: str | None = None
@@ -58,19 +58,31 @@ def _exchange(data: bytes) -> Exchange | None:
         raise
     if sent is None and not _RECORD_FIELDS.isdisjoint(_decode_fields(data)):
         raise ValueError(_RESEMBLES)
-    response = assemble(line.response.encode()) if isinstance(line.response, str) else line.response or {}
+    response = _response(line.response)
     if sent is not None and sent.is_envelope:
         base_url = line.upstream_base_url or ""
         return opened(sent, response, ended=line.timestamp, duration_ms=line.duration_ms or 0, base_url=base_url)
     return Exchange(
         body=sent or line,
-        response=with_status(response, response.get("status_code") or response.get("status")),
+        response=with_status(response, _status(response)),
         url=line.url or "",
         time=times.seconds(line.timestamp),
         session="" if line.session is None else str(line.session),
         headers=line.headers,
         first_byte=max(line.first_byte_ms or 0, 0) / 1000,
     )
+
+
+def _response(logged: Record | list[Any] | str | None) -> Record:
+    """A stream is logged as its text, or as a list of its events."""
+    if isinstance(logged, str):
+        return assemble(logged.encode())
+    return assemble_events(logged) if isinstance(logged, list) else logged or {}
+
+
+def _status(response: Record) -> object:
+    boto3_status = field(response.get("ResponseMetadata"), "HTTPStatusCode")
+    return response.get("status_code") or response.get("status") or boto3_status
 
 
 def _is_event(data: bytes) -> bool:

@@ -1,9 +1,17 @@
-"""How far the prompts of two conversations are alike, allowing for one place at which they differ."""
+"""How far the prompts of two conversations are alike, allowing for a few places at which they differ."""
 
 from typing import NamedTuple
 
 from inspector.tracker.conversations.likeness import nearly_the_same_size
-from inspector.tracker.edits import PROBE_CHARACTERS, Change, Nature, common_stretch, nature_in_place, overlap
+from inspector.tracker.edits import (
+    PROBE_CHARACTERS,
+    Change,
+    Nature,
+    common_stretch,
+    nature_in_place,
+    nature_of,
+    overlap,
+)
 from inspector.tracker.prompt import DigestMemo, Node, Segment
 
 # A difference is small if it is at most a line or two, or a tenth of what the prompts have in common.
@@ -13,6 +21,8 @@ _SMALL_SHARE = 0.1
 _LEAST_KEPT = 4096
 # A last block up to this size is a question, of which too little could be shared to matter.
 _QUESTION_BYTES = 512
+# A template has a few fields, such as a name, a date and a folder. A block that differs in more is another text.
+_FIELDS = 8
 
 
 class Difference(NamedTuple):
@@ -35,6 +45,11 @@ class SharedPrefix(NamedTuple):
     """The byte up to which they are alike, but for the difference."""
 
     @property
+    def is_stamped(self) -> bool:
+        """Whether they differ in a clock or an id, which no author means as other instructions."""
+        return self.difference is not None and self.difference.change.nature in ("clock", "date", "id")
+
+    @property
     def differs_little(self) -> bool:
         return self.difference is None or self.difference.size <= max(_SMALL_BYTES, self.end * _SMALL_SHARE)
 
@@ -54,13 +69,24 @@ def shared_prefix(earlier: Node, tip: Node, memo: DigestMemo) -> SharedPrefix:
             continue
         if now is tip and now.segment.size <= _QUESTION_BYTES:
             break
-        found = _difference(was.segment, now, memo)
-        if found is None or (difference and not _is_repeated(difference, found[0])):
+        found = _difference(was.segment, now, memo) or _before_a_document(now, old, new)
+        if found is None or (difference and not _is_another_field(difference, found[0])):
             break
         difference, end = difference or found[0], found[1]
         if end < now.offset:
             break
     return SharedPrefix(same, difference, end)
+
+
+def _before_a_document(node: Node, old: list[Node], new: list[Node]) -> tuple[Difference, int] | None:
+    """Another block altogether is only a difference where a long one that both have follows it, as in one question."""
+    after = node.depth - new[0].depth + 1
+    if after >= min(len(old), len(new)):
+        return None
+    was, following = old[after - 1].segment, new[after].segment
+    if following.size < _LEAST_KEPT or following.digest != old[after].segment.digest or was.role == "assistant":
+        return None
+    return Difference(node, Change("text", was, node.segment), node.parent.offset, node.segment.size), node.offset
 
 
 def _middle_line(text: str) -> str:
@@ -71,9 +97,11 @@ def _middle_line(text: str) -> str:
     return text[start : start + PROBE_CHARACTERS].partition("\n")[0]
 
 
-def _is_repeated(first: Difference, second: Difference) -> bool:
-    """The same id or clock can stand in several places. Any other second difference ends what is alike."""
-    return first.change.nature == second.change.nature != "text"
+def _is_another_field(first: Difference, second: Difference) -> bool:
+    """The same id or clock can stand anywhere again, and a head can have several fields. All else ends the match."""
+    if first.change.nature == second.change.nature != "text":
+        return True
+    return second.node.segment.part != "messages" and max(first.size, second.size) <= _SMALL_BYTES
 
 
 def _other_tools(old: list[Node], new: list[Node]) -> Difference | None:
@@ -105,12 +133,36 @@ def _difference(was: Segment, node: Node, memo: DigestMemo) -> tuple[Difference,
         nature = nature_in_place(was, now, memo)
         if changed <= _SMALL_BYTES or nature != "text":
             return Difference(node, Change(nature, was, now), offset, min(changed, _SMALL_BYTES)), node.offset
-    # One block can hold a clock, a long fixed text and the user's question.
-    stretch = common_stretch(old, new, shared.start + _SMALL_BYTES)
-    change = Change("text", was, now)
-    if len(stretch) > _SMALL_BYTES and stretch.start <= shared.start + 2 * _SMALL_BYTES:
-        size = int(max(stretch.start - shared.start, 0) * scale)
-        return Difference(node, change, offset, size), start + round(stretch.stop * scale)
+    # One block can hold a name, a clock, a long fixed text and the user's question.
+    if fixed := _fixed_texts(old, new, shared.start):
+        first_old, first_new = fixed[0]
+        nature = nature_of(old[: first_old.stop], new[: first_new.stop])
+        stop = fixed[-1][1].stop
+        size = stop - shared.start - sum(len(stretch) for _, stretch in fixed)
+        if shared.end > _SMALL_BYTES and len(new) - shared.end - stop <= _SMALL_BYTES:
+            stop = len(new)
+        return Difference(node, Change(nature, was, now), offset, int(size * scale)), start + round(stop * scale)
     if shared.start + shared.end >= _LEAST_KEPT:
-        return Difference(node, change, offset, int(changed * scale)), node.offset
+        return Difference(node, Change("text", was, now), offset, int(changed * scale)), node.offset
+    return None
+
+
+def _fixed_texts(old: str, new: str, start: int) -> list[tuple[range, range]]:
+    """The stretches that both texts have after a difference at `start`, for as long as only short fields part them."""
+    fixed: list[tuple[range, range]] = []
+    old_at = new_at = start
+    while len(fixed) < _FIELDS and (stretch := _after_field(old[old_at:], new[new_at:])):
+        in_new = range(new_at + stretch.start, new_at + stretch.stop)
+        old_start = old.index(new[in_new.start : in_new.stop], old_at)
+        old_at, new_at = old_start + len(stretch), in_new.stop
+        fixed.append((range(old_start, old_at), in_new))
+    return fixed
+
+
+def _after_field(old: str, new: str) -> range | None:
+    """Where two texts that open differently agree again. The first place tried may hold a field too."""
+    for around in (_SMALL_BYTES, 2 * _SMALL_BYTES):
+        stretch = common_stretch(old, new, around)
+        if len(stretch) > _SMALL_BYTES and stretch.start <= 2 * _SMALL_BYTES:
+            return stretch
     return None

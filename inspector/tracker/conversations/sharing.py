@@ -15,7 +15,7 @@ _KINDS_KEPT = 32
 # Where a log has no time of the first byte, a response is taken to need this many seconds to begin.
 _FIRST_BYTE = 3
 
-Obstacle = Literal["differs", "together", "no marker", "marker too late", "markers ignored"]
+Obstacle = Literal["differs", "together", "no marker", "marker too late", "markers ignored", "not served", "cache key"]
 
 
 class MissedShare(NamedTuple):
@@ -58,7 +58,7 @@ class Openings:
         if served.request.answered:
             kept = [opening for opening in self._recent if opening is not other]
             self._recent = [_Opening(conversation, missed), *kept[: _KINDS_KEPT - 1]]
-        return missed if missed and shared and (shared.differs_little or missed.run >= PATTERN) else None
+        return missed if missed and shared and (missed.run >= PATTERN or _is_plain(missed, shared, served)) else None
 
     def _closest(self, served: CacheResult) -> tuple[_Opening, CacheResult, SharedPrefix] | None:
         """A live conversation with the same head or, failing that, the latest with most of it."""
@@ -68,15 +68,33 @@ class Openings:
             for opening in self._recent
             if not opening.conversation.is_packed
             and (before := opening.conversation.previous) is not None
-            and before.route.scope == served.route.scope
+            and (before.route.scope == served.route.scope or _only_keyed_apart(opening.conversation, before, served))
             and not is_cold(before, served.request)
         ]
-        for opening, before in sorted(live, key=lambda each: each[1].request.head.tip.key != head.key):
+        live.sort(
+            key=lambda each: (each[1].route.scope != served.route.scope, each[1].request.head.tip.key != head.key)
+        )
+        for opening, before in live:
             shared = shared_prefix(before.tip, served.tip, self._memo)
             in_common = shared.end - (shared.difference.size if shared.difference else 0)
-            if shared.end >= head.offset / 2 and served.token_map.at(max(in_common, 0)) > NEGLIGIBLE:
+            is_alike = shared.end >= head.offset / 2 or shared.is_stamped
+            if is_alike and served.token_map.at(max(in_common, 0)) > NEGLIGIBLE:
                 return opening, before, shared
         return None
+
+
+def _only_keyed_apart(other: Conversation, before: CacheResult, served: CacheResult) -> bool:
+    """A key for each conversation is usual. One for each single question leaves nothing that could ever be read."""
+    is_single = other.listed == 1 and served.request.thread is None
+    same_head = before.request.head.tip.key == served.request.head.tip.key
+    return is_single and same_head and before.route.scope[:2] == served.route.scope[:2]
+
+
+def _is_plain(missed: MissedShare, shared: SharedPrefix, served: CacheResult) -> bool:
+    """Whether two conversations are enough to show it. A cache that promises nothing misses now and then."""
+    if missed.obstacle == "not served":
+        return served.route.rules.promised and served.request.markers_logged
+    return shared.differs_little and missed.obstacle != "cache key"
 
 
 def started_together(served: CacheResult, before: CacheResult) -> bool:
@@ -94,11 +112,26 @@ def _missed(served: CacheResult, before: CacheResult, shared: SharedPrefix) -> M
         return None
     if never_marked(served):
         return MissedShare("no marker", alike) if alike > NEGLIGIBLE_AUTOMATIC else None
-    if served.route.rules.kind == "marker":
-        return _missed_at_markers(served, before, shared)
+    if before.route.scope != served.route.scope:
+        lost = served.token_map.at(shared.same.offset)
+        is_reported = served.request.usage is not None and served.request.usage.read == 0
+        return MissedShare("cache key", lost) if is_reported and lost > NEGLIGIBLE_AUTOMATIC else None
+    by_kind = _missed_at_markers if served.route.rules.kind == "marker" else _missed_automatically
+    return by_kind(served, before, shared) or _not_served(served)
+
+
+def _not_served(served: CacheResult) -> MissedShare | None:
+    """Nothing stood in the way, and still usage shows that nothing was read."""
+    lost = min(served.predicted, served.prompt) - served.read
+    return MissedShare("not served", lost) if served.read <= NEGLIGIBLE and lost > NEGLIGIBLE_AUTOMATIC else None
+
+
+def _missed_automatically(served: CacheResult, before: CacheResult, shared: SharedPrefix) -> MissedShare | None:
     if (difference := shared.difference) is not None:
+        alike = served.token_map.at(shared.end) - _size(served, difference)
         lost = alike - max(served.read, served.token_map.at(_rendered_at(served, difference)))
-        if lost > NEGLIGIBLE:
+        # Questions are meant to differ, and a form that they are put in is soon over.
+        if lost > (NEGLIGIBLE_AUTOMATIC if difference.node.segment.part == "messages" else NEGLIGIBLE):
             return MissedShare("differs", lost, difference.node.place, difference.change)
     lost = served.token_map.at(shared.same.offset) - served.read
     return MissedShare("together", lost) if lost > NEGLIGIBLE_AUTOMATIC and _raced(served, before, lost) else None
@@ -148,7 +181,7 @@ def _missed_at_markers(served: CacheResult, before: CacheResult, shared: SharedP
     if difference is not None and request.markers_logged:
         # The marker stands beyond all that is alike, so it takes both a move and a marker of its own.
         lost = served.token_map.at(shared.end) - _size(served, difference) - served.read
-        if lost > NEGLIGIBLE_AUTOMATIC and shared.end >= request.head.tip.offset:
+        if lost > NEGLIGIBLE_AUTOMATIC and (shared.end >= request.head.tip.offset or shared.is_stamped):
             return MissedShare("differs", lost, difference.node.place, difference.change)
     return None
 

@@ -126,7 +126,8 @@ class Summaries:
         new = [node.segment for node in nodes if node.segment.digest not in sent and node.segment.kind == "text"]
         opening = new[:_OPENING_SEGMENTS]
         # Some frameworks put the summary into the system prompt. It is long, so it is searched only with a reason.
-        searched = [*opening, *request.head.segments("system")] if alike or self._asked else opening
+        has_reason = alike or self._asked or (request.head.tools and not self._replies[-1].served.request.head.tools)
+        searched = [*opening, *request.head.segments("system")] if has_reason else opening
         text = "\n".join(self._memo.text(segment) or "" for segment in searched)
         for reply in (*reversed(self._asked.values()), *reversed(self._replies)):
             if _repeats(text, reply.text):

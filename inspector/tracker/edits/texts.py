@@ -75,9 +75,21 @@ def common_stretch(was: str, now: str, around: int) -> range:
     return range(found - before, found + Prefix.similarity(was[around:], now[found:]))
 
 
-def with_moved_text(edits: tuple[Edit, ...], tip: Node, memo: DigestMemo) -> tuple[Edit, ...]:
+def _is_kept_last(edit: Edit, before: Node, tip: Node) -> bool:
+    """Whether a document closes both requests, with the newest turn put in ahead of it."""
+    last = tip.segment
+    if edit.kind != "insert" or edit.added[-1] is not tip.parent or last.digest != before.segment.digest:
+        return False
+    is_document = last.kind != "tool_result" and last.role != "assistant" and last.size >= _LEAST_MOVED_BYTES
+    is_turn = edit.added[0].segment.role == "assistant" and tip.parent.segment.role != "assistant"
+    return is_document and is_turn and not last.boilerplate
+
+
+def with_moved_text(edits: tuple[Edit, ...], before: Node, tip: Node, memo: DigestMemo) -> tuple[Edit, ...]:
     """Name as a move a document that was cut out of a user's message and pasted into the newest one."""
     edit = edits[-1]
+    if _is_kept_last(edit, before, tip):
+        return (*edits[:-1], replace(edit, kind="move", moved_text=MovedText(before, tip, tip.segment.size)))
     if edit.kind not in ("rewind", "rewrite") or not edit.removed or not edit.added:
         return edits
     old = max(edit.removed, key=lambda node: node.segment.size)

@@ -24,7 +24,7 @@ _SCRIPTS_HELD = 2000
 # Each fix's action, what is added to it for a cache that takes markers, and its caveat.
 _FIX_WORDS = {
     "changes_last": (
-        "Keep the tools and the system prompt fixed, and send their changing text in a last message",
+        "Keep the start of the prompt fixed, and send its changing text in a last message",
         ", after the last marker",
         "The model then reads that text at the end of the prompt.",
     ),

@@ -16,6 +16,8 @@ FixId = Literal["changes_last", "stable_tools_first", "mark_history"]
 # Moved text takes some words around it along, so that it still makes sense.
 _CONTEXT_BYTES = 60
 _SHORT_CHANGES = ("clock", "date", "id", "counter")
+# For these, the cure is to send the same bytes, not to move them.
+_CURED_IN_PLACE = ("key order", "whitespace", "order", "file name", "tool order", "tool added", "tool removed")
 _NAMES_SHOWN = 3
 
 
@@ -43,13 +45,12 @@ class HeadChanges:
 
     def add(self, verdict: Verdict, script: Script) -> None:
         """Take the verdict that the script took last."""
-        if verdict.cause == "unshared" and verdict.change is not None and len(script.steps) == 1:
-            self._unshared = verdict.lost_tokens
         self._system_changed |= any(edit.kind == "system" for edit in verdict.edits)
         change = verdict.change
-        if change is None or change.nature in ("key order", "whitespace"):
-            # For these, the cure is to send the same bytes, not to move them.
+        if change is None or change.nature in _CURED_IN_PLACE:
             return
+        if verdict.cause == "unshared" and len(script.steps) == 1:
+            self._unshared = verdict.lost_tokens
         edits = [edit for edit in verdict.edits if edit.kind in ("tools", "system")]
         pairs = [pair for edit in edits for pair in edit.changed_in_place()]
         if not pairs or 2 * len(pairs) != sum(len(edit.added) + len(edit.removed) for edit in edits):

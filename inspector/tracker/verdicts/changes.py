@@ -45,7 +45,7 @@ def changes_of(served: CacheResult, previous: CacheResult, opens_with_summary: b
         if not (old_head.logged and head.logged):
             edits = _without_unknown(edits, old_head, head)
         if edits:
-            edits = with_moved_text(edits, served.tip, memo)
+            edits = with_moved_text(edits, previous.tip, served.tip, memo)
             return Changes(_kind(edits, compacted), edits, describe(edits, memo), new)
     if request.recorded_edit:
         return Changes(request.recorded_edit)

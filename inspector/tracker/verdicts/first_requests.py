@@ -23,6 +23,17 @@ _COLD_SIDE_CALL = Explanation(
     fix="Append its instruction to the conversation, under the same tools and system prompt, or send less of it.",
     brief="cold side call",
 )
+_NOT_SERVED = NO_REASON._replace(
+    what="The cache missed a prefix that another conversation had just sent",
+    fix="Check that all requests reach one account, region and server: a gateway may spread them, or add text.",
+)
+_KEYED_APART = Explanation(
+    id="unshared:cache key",
+    title="Not shared: each request has its own cache key",
+    what="Another request had just sent the same prefix under another cache key",
+    fix="Give requests that share a prefix one cache key, unless they must be kept apart.",
+    brief="cache key",
+)
 _AGENTS_SIDE_CALL = "The agent builds this call itself. Look for a setting that makes it rarer, or tell its makers."
 _AGENTS_SUBAGENTS = "Ask for one subagent first, and for the others once it has started."
 
@@ -52,6 +63,11 @@ def sharing_break(served: CacheResult, missed: MissedShare) -> Break | None:
     if missed.obstacle == "markers ignored":
         what = "The cache missed a marked prefix that another conversation had just sent"
         return Break("unexplained", NO_REASON._replace(what=what, fix=UNWRITTEN.step), lost, (UNWRITTEN,))
+    if missed.obstacle == "not served":
+        # An agent's records may leave out what differed.
+        return None if served.request.thread else Break("unexplained", _NOT_SERVED, lost)
+    if missed.obstacle == "cache key":
+        return Break("unshared", _KEYED_APART, lost)
     if missed.obstacle == "together":
         return Break("unshared", TOGETHER._replace(fix=_AGENTS_SUBAGENTS) if is_agent else TOGETHER, lost)
     if missed.change is not None and missed.at is not None:

@@ -163,6 +163,9 @@ class Verdict(Struct, frozen=True, eq=False):
     def gated_cause(self) -> Cause | None:
         """The cause of its break, if that fails `check`."""
         loss = self.loss
+        if loss is not None and loss.explanation.id == "model:cache key":
+            # One change may be a new session. More are a key that is made anew for each request.
+            return "settings" if loss.occurrence > 1 else None
         if loss is None or loss.cause not in GATED_CAUSES or not self.counts_as_break:
             return None
         return None if loss.cause == "unshared" and loss.run < PATTERN else loss.cause

@@ -34,6 +34,8 @@ def rows(verdicts):
 ANSWER = usage(100, 2000)
 SPELLINGS = {
     "no response": ({"response": None}, {"response": {}}),
+    "list of events": ({"response": ANSWER}, {"response": [{"type": "message_start", "message": ANSWER}]}),
+    "boto3's status": ({"response": {"status": 429}}, {"response": {"ResponseMetadata": {"HTTPStatusCode": 429}}}),
     "empty response": ({"response": None}, {"response": ""}),
     "null usage": ({"response": {"status": 200}}, {"response": {"status": 200, "usage": None, "content": None}}),
     "null counts": ({"response": {"status": 200}}, {"response": usage(None, None, None)}),

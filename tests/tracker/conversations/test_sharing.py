@@ -117,3 +117,66 @@ def test_the_same_question_under_other_instructions_starts_a_conversation(api):
 def test_a_large_difference_counts_once_it_is_a_pattern(api, varied):
     found = verdicts(api, [request(api, [text], **varied(n)) for n, text in enumerate(QUESTIONS)])
     assert [each.cause for each in found] == [None, None, "unshared", "unshared"]
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("apart", [300, 3000])
+def test_a_template_with_several_fields(api, apart):
+    names = ["Ana", "Bartholomew", "Cleo", "Di"]
+    fixed = " ".join(f"Rule {n * n} holds." for n in range(1500))
+    systems = [f"For {name}. {fixed[:apart]} At 09:00:0{n}. {fixed[apart:]}" for n, name in enumerate(names)]
+    found = verdicts(api, [request(api, [text], system) for text, system in zip(QUESTIONS, systems, strict=True)])
+    assert [each.cause for each in found] == [None] + ["unshared"] * 3
+    assert found[-1].fails_check
+    assert found[-1].lost_tokens > 0.6 * found[-1].served.prompt
+
+
+def test_a_clock_is_named_in_a_block_that_holds_the_question_too():
+    steps = [request("chat", [f"At 09:00:0{n}: {RULES} {text}"], "Help.", ()) for n, text in enumerate(QUESTIONS)]
+    assert verdicts("chat", steps)[-1].change.nature == "clock"
+
+
+NO_READ = {"usage": {"prompt_tokens": 9000, "prompt_tokens_details": {"cached_tokens": 0}}}
+
+
+@pytest.mark.parametrize(("api", "response", "silent"), [("messages", usage(0, 9000), 1), ("chat", NO_READ, 2)])
+def test_a_shared_prefix_that_is_never_read_is_no_all_clear(api, response, silent):
+    found = verdicts(api, [(request(api, [text]), response) for text in QUESTIONS])
+    assert [each.cause for each in found] == [None] * silent + ["unexplained"] * (4 - silent)
+
+
+def test_a_cache_key_for_each_question():
+    found = verdicts("chat", [(request("chat", [text]) | {"prompt_cache_key": text}, NO_READ) for text in QUESTIONS])
+    assert [each.why for each in found] == ["", "", "cache key", "cache key"]
+    assert not any(each.fails_check for each in found)
+
+
+def test_a_cache_key_that_keeps_changing_in_a_conversation_fails_check():
+    steps = [request("chat", list("abcde"[:n])) | {"prompt_cache_key": str(n)} for n in (1, 3, 5)]
+    assert [each.fails_check for each in verdicts("chat", steps)] == [False, False, True]
+
+
+def test_a_document_that_is_kept_behind_each_new_turn_has_moved():
+    document = {"role": "user", "content": prose("report", 3000)}
+    steps = [request("chat", texts) for texts in (QUESTIONS[:1], QUESTIONS[:3])]
+    last = verdicts("chat", [step | {"messages": [*step["messages"], document]} for step in steps])[-1]
+    assert (last.edit, last.change.nature, last.cause) == ("move", "moved text", "edit")
+
+
+@pytest.mark.parametrize("api", ["messages", "chat"])
+def test_a_clock_before_instructions_that_longer_passages_follow(api):
+    systems = [f"At 09:00:0{n}: {RULES} " + "abcd"[n] * 2 * len(RULES) for n in range(4)]
+    last = verdicts(api, [request(api, [text], systems[n], ()) for n, text in enumerate(QUESTIONS)])[-1]
+    assert (last.cause, last.change.nature, last.fails_check) == ("unshared", "clock", True)
+
+
+def test_a_question_ahead_of_the_document_that_all_ask_about():
+    document = {"role": "user", "content": prose("report", 5000)}
+    steps = [request("chat", [text * 20]) for text in QUESTIONS]
+    last = verdicts("chat", [step | {"messages": [*step["messages"], document]} for step in steps])[-1]
+    assert (last.cause, last.at.part, last.fails_check) == ("unshared", "messages", True)
+
+
+def test_a_short_form_around_each_question_is_no_break():
+    steps = [request("chat", [f"Invoice {n}: {prose('form', 250)}" + "abcd"[n] * 3000]) for n in range(4)]
+    assert {each.cause for each in verdicts("chat", steps)} == {None}

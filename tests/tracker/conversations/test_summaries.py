@@ -141,3 +141,10 @@ def test_an_agent_without_tools_that_takes_over_is_no_side_call_for_long():
         "delete",
         None,
     )
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_notes_that_were_asked_for_in_unknown_words_are_followed_into_the_system_prompt(api):
+    call = request(api, [f"Fasse zusammen:\n{PASTED}"], "Du hilfst.", ()), reply(api, NOTES)
+    found = verdicts(api, [*conversation(api), call, OPENINGS["in the system prompt"](api)])
+    assert (found[-1].edit, found[-1].conversation) == ("compaction", found[0].conversation)

@@ -51,7 +51,7 @@ def test_unpriced_is_not_free():
     ("bodies", "every", "actions"),
     [
         ([body(names) for names in GROWING], 10, []),
-        ([body(n, tools=status_first(i)) for i, n in enumerate(GROWING)], 10, ["Keep the tools", "Put the stable tools first and status last"]),
+        ([body(n, tools=status_first(i)) for i, n in enumerate(GROWING)], 10, ["Keep the start", "Put the stable tools first and status last"]),
         ([from_claude_code(body(n, tools=status_first(i))) for i, n in enumerate(GROWING)], 10, []),
         ([body(names) for names in GROWING], 600, ["Give the markers the 1h"]),
         ([from_claude_code(body(names)) for names in GROWING], 600, ['Give the markers the 1h lifetime. For Claude Code, set "promptCacheTtl": "1h"']),
