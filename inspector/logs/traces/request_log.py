@@ -26,6 +26,8 @@ class _Line(Body):
 
     request: Sent | None = None
     response: dict[str, Any] | list[Any] | str | None = None
+    status: Any = None
+    error: Any = None
     timestamp: Any = None
     session: Any = None
     url: str | None = None
@@ -64,7 +66,7 @@ def _exchange(data: bytes) -> Exchange | None:
         return opened(sent, response, ended=line.timestamp, duration_ms=line.duration_ms or 0, base_url=base_url)
     return Exchange(
         body=sent or line,
-        response=with_status(response, _status(response)),
+        response=_with_outcome(response, line),
         url=line.url or "",
         time=times.seconds(line.timestamp),
         session="" if line.session is None else str(line.session),
@@ -76,13 +78,16 @@ def _exchange(data: bytes) -> Exchange | None:
 def _response(logged: Record | list[Any] | str | None) -> Record:
     """A stream is logged as its text, or as a list of its events."""
     if isinstance(logged, str):
-        return assemble(logged.encode())
+        # A gateway that is down answers with a web page.
+        return {"error": "an HTML page"} if logged.lstrip().startswith("<") else assemble(logged.encode())
     return assemble_events(logged) if isinstance(logged, list) else logged or {}
 
 
-def _status(response: Record) -> object:
-    boto3_status = field(response.get("ResponseMetadata"), "HTTPStatusCode")
-    return response.get("status_code") or response.get("status") or boto3_status
+def _with_outcome(response: Record, line: _Line) -> Record:
+    """A program may log the status, or what it caught, beside the response."""
+    status = response.get("status_code") or response.get("status") or line.status
+    status = status or field(response.get("ResponseMetadata"), "HTTPStatusCode")
+    return with_status(response | {"error": line.error} if line.error else response, status)
 
 
 def _is_event(data: bytes) -> bool:

@@ -7,6 +7,7 @@ from inspector.tracker.cache import automatic_cache, marker_cache
 from inspector.tracker.cache.result import CacheResult, Prediction
 from inspector.tracker.cache.routes import Routes
 from inspector.tracker.cache.rules import RuleBook, Rules
+from inspector.tracker.cache.state import lacks_its_apis_markers
 from inspector.tracker.cache.token_map import TokenMap
 from inspector.tracker.prompt import ROOT, DigestMemo, Node, Request
 
@@ -40,7 +41,7 @@ class CacheModel:
         lifetime = markers[-1][1] if markers else rules.lifetime
         as_predicted = True
         if usage is None or usage.read is None:
-            read = min(predicted.tokens, prompt)
+            read = 0 if usage and lacks_its_apis_markers(request, rules) else min(predicted.tokens, prompt)
             write, long_write = marker_cache.predicted_writes(route, markers, token_map, read)
         else:
             read = min(usage.read, prompt)

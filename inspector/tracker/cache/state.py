@@ -1,6 +1,7 @@
 """Whether a request could be cached at all, and whether what it left is still there."""
 
 from inspector.tracker.cache.result import CacheResult
+from inspector.tracker.cache.rules import Rules
 from inspector.tracker.prompt import Request
 
 
@@ -11,8 +12,12 @@ def never_marked(served: CacheResult) -> bool:
         return False
     if rules.kind == "marker":
         return not served.read
-    is_unknown = rules.family == "other" and request.takes_markers and request.markers_logged
-    return is_unknown and request.usage is not None and not request.usage.read and not sends_markers(request)
+    return lacks_its_apis_markers(request, rules) and request.usage is not None and not request.usage.read
+
+
+def lacks_its_apis_markers(request: Request, rules: Rules) -> bool:
+    """Whether an unknown model got no marker, on an API that caches only up to them."""
+    return rules.family == "other" and request.takes_markers and request.markers_logged and not sends_markers(request)
 
 
 def sends_markers(request: Request) -> bool:

@@ -119,7 +119,7 @@ class BodyParser:
             settings = parent.settings
             automatic_marker = parent.automatic_marker
         else:
-            betas = {"betas": _betas(headers.get("anthropic-beta") or body.anthropic_beta)}
+            betas = {"betas": _betas(body, headers)}
             settings = settings_of(layout.settings | betas | served_settings(response, address.host))
             automatic_marker = None if body.cache_control is None else lifetime(body.cache_control)
         head, history = self._prompt(body, layout, parent)
@@ -151,7 +151,7 @@ class BodyParser:
             first_byte=exchange.first_byte,
             diagnosis=anthropic.diagnosis(response) or responses.diagnosis(response),
             local=is_from_local_server(response),
-            errored=bool(response.get("error")) and not response.get("usage"),
+            errored=_is_error(response),
             rebuilt_by=exchange.rebuilt_by,
             asks_for_summary=address.path.endswith("/responses/compact"),
             takes_markers=dialect.takes_markers,
@@ -230,8 +230,20 @@ def _status(response: Json) -> int | None:
     return int(status) if status.isdecimal() else None
 
 
-def _betas(named: str | list[str] | None) -> str | None:
+def _is_error(response: Json) -> bool:
+    """vLLM and AWS have shapes of their own."""
+    if response.get("usage"):
+        return False
+    return bool(response.get("error")) or response.get("object") == "error" or "__type" in response
+
+
+def _betas(body: Body, headers: Json) -> str | None:
     """They are a set, so their order and spacing are no change."""
+    named = headers.get("anthropic-beta") or headers.get("x-anthropic-beta") or body.anthropic_beta or body.betas
+    if not named and (body.extra_headers or body.additionalModelRequestFields):
+        named = field(body.extra_headers, "anthropic-beta") or field(
+            body.additionalModelRequestFields, "anthropic_beta"
+        )
     if not named:
         return None
     names = named.split(",") if isinstance(named, str) else named

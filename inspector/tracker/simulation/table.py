@@ -131,8 +131,14 @@ def policy_table(results: Results) -> PolicyTable:
     tried = [_row(trial, results, agents) for trial in trials]
     agent = agents[0] if agents else ""
     useful = [row for row in tried if not row.unjudged and row.saved > logged.cost * LEAST_SHARE]
-    recommended = gentlest([row for row in useful if can_carry_out(row.policy, agent)], lambda row: row.context_kept)
+    possible = [row for row in useful if can_carry_out(row.policy, agent) and _fits_its_window(row)]
+    recommended = gentlest(possible, lambda row: row.context_kept)
     return PolicyTable(results, logged, tried, agent, useful, recommended)
+
+
+def _fits_its_window(row: PolicyRow) -> bool:
+    """One large turn can pass a window. A prompt of twice its size shows that what must stay does not fit in it."""
+    return not row.policy.window or row.peak_prompt <= 2 * row.policy.window
 
 
 def gentlest(options: Sequence[Option], context_kept: Callable[[Option], float]) -> Option | None:

@@ -6,7 +6,7 @@ from inspector.tracker.prompt import DigestMemo
 from inspector.tracker.verdicts.cause_words import TOGETHER, no_marker
 from inspector.tracker.verdicts.edit_words import change_in, opening_fix
 from inspector.tracker.verdicts.explanation import NO_REASON, Explanation, agent_of
-from inspector.tracker.verdicts.suspects import UNWRITTEN
+from inspector.tracker.verdicts.suspects import MAY_NEED_MARKERS, UNWRITTEN, may_need_markers
 from inspector.tracker.verdicts.verdict import Break
 
 _COLD_SUMMARY = Explanation(
@@ -63,6 +63,8 @@ def sharing_break(served: CacheResult, missed: MissedShare) -> Break | None:
     if missed.obstacle == "markers ignored":
         what = "The cache missed a marked prefix that another conversation had just sent"
         return Break("unexplained", NO_REASON._replace(what=what, fix=UNWRITTEN.step), lost, (UNWRITTEN,))
+    if missed.obstacle == "not served" and may_need_markers(served) and not served.request.head.markers:
+        return Break("unexplained", _NOT_SERVED._replace(fix=MAY_NEED_MARKERS.step), lost, (MAY_NEED_MARKERS,))
     if missed.obstacle == "not served":
         # An agent's records may leave out what differed.
         return None if served.request.thread else Break("unexplained", _NOT_SERVED, lost)

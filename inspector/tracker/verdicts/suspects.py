@@ -24,6 +24,11 @@ UNWRITTEN = Suspect(
     "markers were sent but nothing was written",
     "Check that the markers reach the provider: a gateway may drop them.",
 )
+MAY_NEED_MARKERS = Suspect(
+    "markers",
+    "the model is unknown, and may cache only up to a marker",
+    "Try a marker on the system prompt and on the last block of each request.",
+)
 _HOST = Suspect(
     "host", "the serving host changed", "Try keeping the conversation on one serving host: each has its own cache."
 )
@@ -102,6 +107,9 @@ class Suspects:
         served, previous, rules = evidence.served, evidence.previous, evidence.served.route.rules
         if markers_ignored(served):
             yield UNWRITTEN
+        reads_unmarked = evidence.conversation.has_read and not served.request.head.markers
+        if cause == "unexplained" and may_need_markers(served) and evidence.read_only_the_head and not reads_unmarked:
+            yield MAY_NEED_MARKERS
         if cause == "unexplained" and rules.kind != "local" and sent_in_parallel(evidence):
             yield _OVERLAP
         if cause != "edit" and _shape_changed(previous.request, served.request):
@@ -114,6 +122,13 @@ class Suspects:
             yield Suspect("idle", words, "Try finishing, or compacting, before a pause.")
         if not evidence.edits and (calls := _parallel_calls(served)) >= _WIDE_TURN_CALLS:
             yield Suspect("wide_turn", f"a very wide turn of {calls} parallel tool calls")
+
+
+def may_need_markers(served: CacheResult) -> bool:
+    """A gateway's name for a model can hide one that needs them."""
+    request = served.request
+    is_unmarked = request.markers_logged and not request.history.markers and request.automatic_marker is None
+    return served.route.rules.family == "other" and request.thread is None and is_unmarked
 
 
 def _differences(served: CacheResult, previous: CacheResult, interrupted: bool) -> Iterator[Suspect]:

@@ -174,3 +174,10 @@ def test_advice_is_the_same_when_old_scripts_are_dropped(monkeypatch):
     whole = advice_for_a_server()
     monkeypatch.setattr(advice, "_SCRIPTS_HELD", 4)
     assert advice_for_a_server()["lifetime=1h"] == pytest.approx(whole["lifetime=1h"])
+
+
+def test_a_window_smaller_than_what_must_stay_is_not_recommended():
+    script = [Turn(0, [piece("user", 7000)])] + [Turn(10, [piece("reply", 500), piece("user", 500)]) for _ in range(40)]
+    found = table(Harness(GPT, script), "window=3k,batch=1k")
+    assert found.rows[-1].saved > 0
+    assert found.recommended is None

@@ -51,6 +51,7 @@ def lay_out(body: Body) -> Layout:
             "tool_choice": None if choice == {"auto": {}} else choice,
             "thinking": field(extra, "thinking") or field(extra, "reasoning_config"),
             "effort": field(field(extra, "output_config"), "effort"),
+            "format": field(body.outputConfig, "textFormat") or field(field(extra, "output_config"), "format"),
             "service_tier": service_tier(field(body.serviceTier, "type")),
         },
     )

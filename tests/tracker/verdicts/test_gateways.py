@@ -1,0 +1,42 @@
+"""Models and settings as gateways and SDKs spell them."""
+
+import pytest
+from msgspec.json import decode, encode
+
+from inspector.tracker import DigestMemo, Tracker
+from inspector.tracker.dialects import Body, BodyParser, Exchange
+from tests.traffic import URLS, request, turns
+
+GATEWAY = "https://llm.example.com/v1/"
+
+
+def conversation(api, path, usage):
+    tracker = Tracker()
+    bodies = [request("chat", turns(count)) | {"model": "house-model"} for count in (1, 3, 5)]
+    if api == "messages":
+        bodies = [body | {"system": body["messages"].pop(0)["content"], "tools": []} for body in bodies]
+    return [tracker.track(body, {"usage": usage}, url=GATEWAY + path, time=n * 10) for n, body in enumerate(bodies)]
+
+
+def test_no_marker_and_no_cache_counts_on_a_marker_api_is_no_hit():
+    assert conversation("messages", "messages", {"input_tokens": 9000})[-1].cause == "unmarked"
+
+
+def test_an_unknown_model_that_never_reads_may_need_markers():
+    usage = {"prompt_tokens": 9000, "prompt_tokens_details": {"cached_tokens": 0}}
+    last = conversation("chat", "chat/completions", usage)[-1]
+    assert (last.cause, "marker" in last.fix) == ("unexplained", True)
+
+
+@pytest.mark.parametrize(
+    ("api", "fields", "setting"),
+    [
+        ("messages", {"betas": ["one"]}, "betas"),
+        ("messages", {"extra_headers": {"anthropic-beta": "one"}}, "betas"),
+        ("converse", {"additionalModelRequestFields": {"anthropic_beta": ["one"]}}, "betas"),
+        ("converse", {"outputConfig": {"textFormat": "one"}}, "format"),
+    ],
+)
+def test_a_setting_is_found_wherever_it_was_logged(api, fields, setting):
+    body = decode(encode(request(api, ["Hello"]) | fields), type=Body)
+    assert (setting, "one") in BodyParser(DigestMemo()).parse(Exchange(body, url=URLS[api])).settings
