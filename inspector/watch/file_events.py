@@ -95,9 +95,10 @@ class Changes:
         return swept
 
     def _listen(self) -> None:
-        """Start anew when a folder that was given appears, or is another one."""
-        folders = self._tree.folders
-        wanted = {root: folders[root].inode for root in self._tree.roots if root in folders}
+        """Start anew when a folder or a file that was given appears, or is another one."""
+        tree = self._tree
+        stamps = ((root, tree.folders.get(root) or tree.files.get(root)) for root in tree.roots)
+        wanted = {root: stamp.inode for root, stamp in stamps if stamp is not None}
         if wanted != self._watched and not self._failed:
             self._stop_listening()
             self._watched = wanted
@@ -113,12 +114,12 @@ class Changes:
             stop.set()
             thread.join(1)
 
-    def _relay(self, folders: list[str], stop: Event) -> None:
+    def _relay(self, roots: list[str], stop: Event) -> None:
         from watchfiles import watch
 
         try:
             for events in watch(
-                *folders,
+                *roots,
                 watch_filter=None,
                 debounce=_EVENT_MILLISECONDS // 2,
                 step=_EVENT_MILLISECONDS,
@@ -129,8 +130,8 @@ class Changes:
             ):
                 self._on_events([path for _, path in events])
         except (OSError, RuntimeError, UnicodeError) as error:
-            # Exhausted watches have also been reported as a missing file, so only a folder that is gone is excused.
-            if all(map(os.path.isdir, folders)):
+            # Exhausted watches have also been reported as a missing file, so only a path that is gone is excused.
+            if all(map(os.path.exists, roots)):
                 self._failed = True
                 self._on_failure(f"File events are not available, so new logs may show a little later: {error}")
             else:
