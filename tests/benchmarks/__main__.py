@@ -31,7 +31,7 @@ PARTS = {
 
 def write_to_page(heading, markdown):
     """Replace the first table below a heading."""
-    before_table = rf"^(## {heading}\n(?:[^|].*\n|\n)*?)(?:\|.*\n)+"
+    before_table = rf"^(## {heading}\n(?:[^|\n].*\n|\n)*?)(?:\|.*\n)+"
     page, count = re.subn(before_table, lambda found: found[1] + markdown, PAGE.read_text("utf-8"), count=1, flags=re.M)
     assert count, f"{PAGE} has no table below {heading!r}"
     PAGE.write_text(page, "utf-8")
