@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from inspector.tui.learn import LearnApp
-from tests.tui.driving import logs_folder, press, until, watching
+from tests.tui.driving import logs_folder, press, progress_gone, until, watching
 from tests.tui.live_sessions import Clock, five_sessions
 from tests.tui.long_session import long_session
 
@@ -44,6 +44,7 @@ async def overview():
     async with watching(five_sessions(), size=(120, 16), clock=clock) as pilot:
         await until(pilot, lambda: pilot.app.status.sessions.count == 5 and pilot.app.status.alerts.current)
         await press(pilot, "c")
+        await progress_gone(pilot)
         return pilot.app.export_screenshot()
 
 

@@ -53,6 +53,12 @@ async def shows(pilot, *texts):
     await until(pilot, lambda: all(text in text_of(pilot.app) for text in texts))
 
 
+async def progress_gone(pilot):
+    """Opening the newest session is a second reading, which the top line shows until its next tick."""
+    await loaded(pilot)
+    await until(pilot, lambda: "reading ━" not in text_of(pilot.app) and "reading ─" not in text_of(pilot.app))
+
+
 async def loaded(pilot):
     main, status = pilot.app.main, pilot.app.status
 

@@ -6,7 +6,7 @@ import pytest
 from inspector.tui.overview import OverviewScreen
 from inspector.tui.overview.arrangement import Heading
 from tests.builders import body, line, said
-from tests.tui.driving import SAMPLES, app_on, loaded, log_file, press, shows, text_of, until, watching
+from tests.tui.driving import SAMPLES, app_on, loaded, log_file, press, progress_gone, shows, text_of, until, watching
 from tests.tui.live_sessions import Clock, five_sessions, session_log
 
 
@@ -118,5 +118,6 @@ def test_layout(snap_compare, size, theme):
         await all_listed(pilot)
         pilot.app.update_alerts()
         await press(pilot, "c")
+        await progress_gone(pilot)
 
     assert snap_compare(app_on(five_sessions(), clock=clock, theme=theme), terminal_size=size, run_before=play)
