@@ -7,7 +7,7 @@ from typing import NamedTuple
 from inspector.tracker.prompt import Segment
 from inspector.tracker.simulation import SegmentCost, SourceCost
 from inspector.tracker.text import counted, money, percent, tokens
-from inspector.tui.kit import Column, Line, RowList, StaticLines, horizontal_bar, table, wrapped
+from inspector.tui.kit import ChoiceList, Column, Line, StaticLines, horizontal_bar, table, wrapped
 from inspector.tui.panes import name_of, preview_of
 
 Cost = SourceCost | SegmentCost
@@ -64,7 +64,7 @@ def describe(cost: Cost) -> Line:
     return [(_arguments(cost.segment) or name_of(cost.segment), "text")]
 
 
-class CostsPane(RowList):
+class CostsPane(ChoiceList):
     """Sources, or the segments of one source, the costliest first."""
 
     def __init__(self) -> None:
@@ -85,9 +85,6 @@ class CostsPane(RowList):
     @property
     def count(self) -> int:
         return len(self.rows)
-
-    def action_choose(self) -> None:
-        self.screen.call_next(self.screen.run_action, "choose")
 
     def heading(self, width: int) -> list[Line]:
         untitled = ["bar", "what"] if isinstance(self.selected, SegmentCost) else ["bar", "what", "since"]

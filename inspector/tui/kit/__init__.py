@@ -10,7 +10,7 @@ from inspector.tui.kit.chart import draw_column, horizontal_bar, sparkline
 from inspector.tui.kit.find import TypingScreen
 from inspector.tui.kit.keybar import KeyBar
 from inspector.tui.kit.page import PageContent, PageScreen
-from inspector.tui.kit.row_list import RowList
+from inspector.tui.kit.row_list import ChoiceList, RowList
 from inspector.tui.kit.spans import (
     Line,
     Span,
@@ -39,6 +39,7 @@ __all__ = [
     "BaseApp",
     "BaseScreen",
     "Cells",
+    "ChoiceList",
     "ClickableKeys",
     "Column",
     "KeyBar",

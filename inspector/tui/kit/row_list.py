@@ -198,3 +198,10 @@ class RowList(Widget, can_focus=True):
         if self.has_problem(start, end):
             return stroke, "bad"
         return stroke, "dim" if in_sight else "faint"
+
+
+class ChoiceList(RowList):
+    """Rows of which the screen opens the chosen one, in an `action_choose` of its own."""
+
+    def action_choose(self) -> None:
+        self.screen.call_next(self.screen.run_action, "choose")

@@ -8,7 +8,7 @@ from textual.content import Content
 from inspector.tracker.reports import Session
 from inspector.tracker.text import money, price_of, tokens
 from inspector.tracker.views import Urgency, seconds_warm, urgency_of
-from inspector.tui.kit import Column, Line, RowList, Span, TextStyle, joined, length, rule, table
+from inspector.tui.kit import ChoiceList, Column, Line, Span, TextStyle, joined, length, rule, table
 from inspector.tui.overview.arrangement import Arrangement, Heading, SessionRow
 from inspector.tui.overview.sessions import ListedSession, Target
 from inspector.tui.overview.top_line import Status
@@ -46,7 +46,7 @@ def _columns(source_width: int, has_agents: bool, is_narrow: bool) -> tuple[Colu
     return tuple(column for column in columns if has_agents or column.title != "agent")
 
 
-class SessionsPane(RowList):
+class SessionsPane(ChoiceList):
     """The cursor stays with its session as the order changes."""
 
     def __init__(self, status: Status, arrangement: Arrangement) -> None:
@@ -92,9 +92,6 @@ class SessionsPane(RowList):
 
     def selectable(self, index: int) -> bool:
         return isinstance(self.rows[index], SessionRow)
-
-    def action_choose(self) -> None:
-        self.screen.call_next(self.screen.run_action, "choose")
 
     def heading(self, width: int) -> list[Line]:
         titles: dict[str, Line] = {"cache": [("cold in → risk", "dim")]} if width < _SHORT_CACHE_BELOW else {}

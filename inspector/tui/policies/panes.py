@@ -11,9 +11,9 @@ from inspector.tracker.simulation import Point, PolicyRow, PolicyTable
 from inspector.tracker.text import tokens, visible
 from inspector.tracker.views import in_runs
 from inspector.tui.kit import (
+    ChoiceList,
     Column,
     Line,
-    RowList,
     Span,
     StaticLines,
     TextStyle,
@@ -29,7 +29,7 @@ _SHORTEST_NAME = 14
 _ROWS_UNDER_CHART = 2
 
 
-class PolicyPane(RowList):
+class PolicyPane(ChoiceList):
     """One row a policy, under the headings of its groups."""
 
     caption = Content("Policies")
@@ -71,9 +71,6 @@ class PolicyPane(RowList):
 
     def selectable(self, index: int) -> bool:
         return isinstance(self.rows[index], PolicyRow)
-
-    def action_choose(self) -> None:
-        self.screen.call_next(self.screen.run_action, "choose")
 
     def _columns(self) -> tuple[Column, ...]:
         longest = max((len(row.name) for row in self.rows if isinstance(row, PolicyRow)), default=0)
