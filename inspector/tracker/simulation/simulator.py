@@ -106,14 +106,11 @@ class Simulator:
         if not served.request.answered:
             return
         self._scripts.add(verdict)
-        usage, cost = served.request.usage, served.cost
+        cost = served.cost
         billed.requests += 1
         billed.unpriced += cost is None
         billed.usd += cost or 0
         billed.computed += served.prompt - served.read
-        if usage is not None and usage.prefill_seconds is not None:
-            billed.seconds += usage.prefill_seconds
-            billed.timed += served.prompt - served.read
 
     def results(self, policies: Iterable[Policy | str | HistoryEdit] | None = None) -> Results:
         """With no policies, those of the default sweep. Raises `InvalidPolicy`."""
@@ -128,7 +125,11 @@ class Simulator:
             agents[script.agent] += cost.prompt
         return Results(
             sessions=max(sum(script.is_main for script in scripts), bool(scripts)),
-            billed=replace(self._billed),
+            billed=replace(
+                self._billed,
+                seconds=sum(script.prefill_seconds for script in scripts),
+                timed=sum(script.timed_tokens for script in scripts),
+            ),
             logged=sum(logged, Cost()),
             trials=[self._trial(policy, scripts) for policy in chosen],
             agents=dict(agents),

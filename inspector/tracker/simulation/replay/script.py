@@ -43,13 +43,14 @@ class Script:
         self._all_sendings = sendings
         self._head_key = b""
         self._results: ToolResults | None = None
-        self._prefill_seconds = 0.0
-        self._timed_tokens = 0
+        self.prefill_seconds = 0.0
+        self.timed_tokens = 0
+        """Those computed in `prefill_seconds`, where a local server reports it."""
 
     @property
     def seconds_per_token(self) -> float:
         """A local server's mean speed. That of one request is no guide, least of all the first."""
-        return self._prefill_seconds / max(self._timed_tokens, 1)
+        return self.prefill_seconds / max(self.timed_tokens, 1)
 
     @property
     def results(self) -> ToolResults:
@@ -71,8 +72,8 @@ class Script:
         if prompt > self.peak_prompt:
             self.peak_prompt = prompt
         if request.usage is not None and request.usage.prefill_seconds is not None:
-            self._prefill_seconds += request.usage.prefill_seconds
-            self._timed_tokens += served.prompt - served.read
+            self.prefill_seconds += request.usage.prefill_seconds
+            self.timed_tokens += served.prompt - served.read
         if not self.steps:
             self._head_key = request.head.tip.key
             self.sendings = [sending]
