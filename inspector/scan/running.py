@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import islice
+from typing import TypeVar
 
 import orjson
 
@@ -15,13 +16,14 @@ from inspector.scan.repeats import CallList, is_counted
 from inspector.tracker.cache import RuleBook
 from inspector.tracker.reports import ColdRun, Summariser, Summary, row, violations
 from inspector.tracker.simulation import Simulator, SourceCosts
-from inspector.tracker.verdicts import Verdict, conversation_id
+from inspector.tracker.verdicts import Appends, Verdict, conversation_id
 
 OnProgress = Callable[[int], None]
 """Is given the bytes read since it was last called."""
 
-# Tracking a run of requests and then adding them up is faster than taking turns.
-_REQUESTS_A_STEP = 128
+_Item = TypeVar("_Item")
+
+_ITEMS_A_STEP = 64
 _NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
 
 _rule_book = cache(RuleBook)
@@ -44,36 +46,48 @@ def run(job: Job, on_progress: OnProgress) -> LogResult:
 
 class _Reading:
     def __init__(self, job: Job, on_progress: OnProgress) -> None:
-        self._job = job
+        self.job = job
+        self.log = Log(job.streams, _rule_book(job.task.overrides), job.task.window)
         self._on_progress = on_progress
         self._bytes_left = job.size
         self._calls = CallList(job.streams[0])
-        self._log = Log(job.streams, _rule_book(job.task.overrides), job.task.window)
         self._earliest = float("inf")
 
     def result(self) -> LogResult:
-        result = _ADD_UP[self._job.task.kind](self._counted_verdicts(), self._log, self._job)
+        result = _ADD_UP[self.job.task.kind](self)
         self._advance(self._bytes_left)
         result.requests += sum(summary.totals.requests for summary in result.summaries)
         result.earliest = self._earliest
-        result.problems = self._log.problems
-        result.problem_count = self._log.problem_count
-        result.calls = self._calls.packed(self._log.bytes_read)
+        result.problems = self.log.problems
+        result.problem_count = self.log.problem_count
+        result.calls = self._calls.packed(self.log.bytes_read)
         return result
 
-    def _counted_verdicts(self) -> Iterator[Verdict]:
-        since, repeats = self._job.task.since, self._job.repeats
-        verdicts = self._log.read(final=True, on_read=self._advance)
-        while step := list(islice(verdicts, _REQUESTS_A_STEP)):
-            for verdict in step:
-                time = verdict.served.request.time
-                if time is not None:
-                    if time < self._earliest:
-                        self._earliest = time
-                    if since is not None and time < since:
-                        continue
-                if is_counted(verdict, self._calls.add(verdict), repeats):
-                    yield verdict
+    def verdicts(self) -> Iterator[Verdict]:
+        """One for each request that counts."""
+        return filter(self._counts, _in_steps(self.log.read(final=True, on_read=self._advance)))
+
+    def verdicts_and_appends(self) -> Iterator[Verdict | Appends]:
+        """The same requests at less cost, with plain appends in runs wherever all of those count."""
+        if self.job.repeats:
+            yield from self.verdicts()
+            return
+        requests = self.log.requests(final=True, on_read=self._advance)
+        for each in _in_steps(self.log.tracker.observe_in_runs(requests, self.job.task.since)):
+            if isinstance(each, Appends):
+                self._calls.add_answered(each.served)
+                yield each
+            elif self._counts(each):
+                yield each
+
+    def _counts(self, verdict: Verdict) -> bool:
+        time, since = verdict.served.request.time, self.job.task.since
+        if time is not None:
+            if time < self._earliest:
+                self._earliest = time
+            if since is not None and time < since:
+                return False
+        return is_counted(verdict, self._calls.add(verdict.served), self.job.repeats)
 
     def _advance(self, size: int) -> None:
         # A packed file gives more bytes than its size.
@@ -82,11 +96,17 @@ class _Reading:
             self._on_progress(size)
 
 
-def _summaries(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
-    summariser = Summariser(log.tracker)
-    for verdict in verdicts:
-        summariser.add(verdict)
-    return LogResult(summaries=with_activity(summariser.summaries(advise=True), log))
+def _in_steps(judged: Iterator[_Item]) -> Iterator[_Item]:
+    """Tracking some requests and then adding them up is faster than taking turns."""
+    while step := list(islice(judged, _ITEMS_A_STEP)):
+        yield from step
+
+
+def _summaries(reading: _Reading) -> LogResult:
+    summariser = Summariser(reading.log.tracker)
+    for each in reading.verdicts_and_appends():
+        summariser.add(each)
+    return LogResult(summaries=with_activity(summariser.summaries(advise=True), reading.log))
 
 
 def with_activity(summaries: list[Summary], log: Log) -> list[Summary]:
@@ -99,41 +119,44 @@ def with_activity(summaries: list[Summary], log: Log) -> list[Summary]:
     return summaries
 
 
-def _comparison(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
-    summariser = Summariser(log.tracker, advise=False)
-    cold = ColdRun(log.tracker)
-    for verdict in verdicts:
+def _comparison(reading: _Reading) -> LogResult:
+    summariser = Summariser(reading.log.tracker, advise=False)
+    cold = ColdRun(reading.log.tracker)
+    for verdict in reading.verdicts():
         summariser.add(verdict)
         cold.add(verdict)
     return LogResult(summaries=summariser.summaries(), cold=cold.result())
 
 
-def _simulation(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
-    results = Simulator(log.tracker, verdicts, keeps_text=False).results(job.task.policies or None)
+def _simulation(reading: _Reading) -> LogResult:
+    simulator = Simulator(reading.log.tracker, reading.verdicts_and_appends(), keeps_text=False)
+    results = simulator.results(reading.job.task.policies or None)
     return LogResult(requests=results.billed.requests, simulation=results)
 
 
-def _sources(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
-    costs = SourceCosts(log.tracker)
+def _sources(reading: _Reading) -> LogResult:
+    costs = SourceCosts(reading.log.tracker)
     requests = 0
-    for verdict in verdicts:
+    for verdict in reading.verdicts():
         costs.add(verdict)
         requests += not verdict.request.pending
     return LogResult(requests=requests, sources=costs.result())
 
 
-def _violations(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
-    summariser = Summariser(log.tracker, advise=False)
+def _violations(reading: _Reading) -> LogResult:
+    summariser = Summariser(reading.log.tracker, advise=False)
     found = []
-    for verdict in verdicts:
-        summariser.add(verdict)
-        found += [(verdict.request.source, each) for each in violations(verdict, log.tracker.memo)]
+    for each in reading.verdicts_and_appends():
+        summariser.add(each)
+        if isinstance(each, Verdict):
+            found += [(each.request.source, violation) for violation in violations(each, reading.log.tracker.memo)]
     return LogResult(summaries=summariser.summaries(), violations=found)
 
 
-def _rows(verdicts: Iterable[Verdict], log: Log, job: Job) -> LogResult:
+def _rows(reading: _Reading) -> LogResult:
+    job = reading.job
     labels = {stream.id: label for stream, label in zip(job.streams, job.labels, strict=True)}
-    lines = json_lines(verdicts, labels)
+    lines = json_lines(reading.verdicts(), labels)
     return LogResult(requests=lines.count(b"\n"), packed_rows=zlib.compress(lines, 1))
 
 
@@ -153,7 +176,7 @@ def _escaped(line: bytes) -> bytes:
     return _NOT_PLAIN_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], line.decode()).encode()
 
 
-_ADD_UP: dict[Kind, Callable[[Iterable[Verdict], Log, Job], LogResult]] = {
+_ADD_UP: dict[Kind, Callable[[_Reading], LogResult]] = {
     "summaries": _summaries,
     "comparison": _comparison,
     "violations": _violations,

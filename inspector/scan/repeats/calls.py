@@ -7,6 +7,7 @@ from msgspec.json import Decoder, Encoder
 
 from inspector.logs import FORMATS, Stream
 from inspector.logs.base import Shows
+from inspector.tracker.cache import CacheResult
 from inspector.tracker.verdicts import Verdict
 
 # Among a billion calls, no two different keys are likely to share this much.
@@ -66,22 +67,25 @@ class CallList:
         self._span: list[float] = []
         """The earliest time and the latest, if there are times."""
 
-    def call_of(self, verdict: Verdict) -> Call:
-        request = verdict.served.request
-        key = verdict.served.tip.key[:_KEY_BYTES] if self._has_keys else None
+    def call_of(self, served: CacheResult) -> Call:
+        request = served.request
+        key = served.tip.key[:_KEY_BYTES] if self._has_keys else None
         usage = request.usage
         if usage is None:
             return Call(request.id, request.time, None, None, request.failed, key)
         return Call(request.id, request.time, usage.prompt, usage.read, request.failed, key)
 
-    def add(self, verdict: Verdict) -> Call:
+    def add(self, served: CacheResult) -> Call:
         """A pending request is no call yet, and is not kept."""
-        call = self.call_of(verdict)
-        if not verdict.served.request.pending:
+        call = self.call_of(served)
+        if not served.request.pending:
             self._unpacked.append(call)
-            if len(self._unpacked) == _PACKED_AT_ONCE:
+            if len(self._unpacked) >= _PACKED_AT_ONCE:
                 self._pack()
         return call
+
+    def add_answered(self, run: list[CacheResult]) -> None:
+        self._unpacked += map(self.call_of, run)
 
     def packed(self, size: int) -> Calls | None:
         self._pack()

@@ -171,6 +171,13 @@ def store(served: CacheResult) -> None:
         _write(served, node, lifetime, cached if measured and node is last else None)
 
 
+def keep_head_alive(served: CacheResult) -> None:
+    """Refresh the head's entry, for the last of some requests that would each have done so in time."""
+    head = served.request.head.tip
+    if entry := served.route.entries[head.segment.part].get(head.key or _hidden_head(served.request)):
+        entry.used = served.request.time
+
+
 def _write(served: CacheResult, node: Node, lifetime: int, reported: int | None) -> None:
     request, now = served.request, served.request.time
     table, key = served.route.entries[node.segment.part], node.key or _hidden_head(request)

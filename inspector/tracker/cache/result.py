@@ -60,3 +60,18 @@ class CacheResult(Struct, frozen=True, eq=False):
     @property
     def output_cost(self) -> float | None:
         return self.route.prices.output_cost(self.request.usage, self.request.time)
+
+    @property
+    def expires_at(self) -> float | None:
+        """When its entry goes unless it is read. None where nothing was cached or no lifetime is promised."""
+        if not (self.route.rules.promised and self.read + self.write and self.lifetime) or self.request.failed:
+            return None
+        return None if self.request.time is None else self.request.time + self.lifetime
+
+    @property
+    def at_risk_usd(self) -> float | None:
+        """The extra that the next request pays if the entry expires first."""
+        rates = self.route.prices.rates(self.request.time, self.prompt)
+        cached = self.read + self.write
+        is_long = (self.lifetime or 0) > (self.route.rules.lifetime or 0)
+        return rates and rates.extra(cached, cached, cached if is_long else 0)

@@ -115,9 +115,9 @@ class Routes:
             entries[part] = self._tiers.setdefault(key, {})
         return entries
 
-    def forget_expired(self, now: float | None) -> None:
+    def forget_expired(self, now: float | None, requests: int = 1) -> None:
         """Now and then, at a cost in proportion to the requests in between."""
-        self._until_sweep -= 1
+        self._until_sweep -= requests
         if self._until_sweep > 0 or now is None:
             return
         for entries in self._tiers.values():

@@ -87,6 +87,19 @@ class Conversation:
         progress.previous = served
         self.last_edit = edit
 
+    def advance_by_appends(self, run: list[CacheResult]) -> None:
+        """As `advance`, for hits that only appended. They also get their numbers here."""
+        progress = self.progress
+        for served in run:
+            if served.tip.turn != served.shared.turn:
+                self.turn_start = served.prompt
+        self.listed += len(run)
+        self.has_read = True
+        progress.stability.repeat(len(run))
+        progress.earlier.add_appends(run)
+        progress.previous = run[-1]
+        self.last_edit = "append"
+
     def go_on_from(self, other: "Conversation") -> None:
         """Take the other's latest request as this one's previous, as a fork does."""
         self.progress.previous = other.previous

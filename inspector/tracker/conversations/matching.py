@@ -95,6 +95,13 @@ class Conversations:
         if conversation.side_call_of is None:
             self._sent.add(served.tip.after(served.shared.depth) if new is None else new, conversation)
 
+    def remember_appends(self, run: list[CacheResult]) -> None:
+        """Move the latest conversation, which the log names, on by these plain appends."""
+        assert self._latest is not None
+        self._answered += len(run)
+        self._latest.last_seen = self._answered
+        self._latest.advance_by_appends(run)
+
     def side_call_came_between(self, conversation: Conversation) -> bool:
         """Whether the latest request was the only one of another conversation."""
         latest = self._latest

@@ -52,6 +52,10 @@ class HeadStability:
         fingerprint = self._prefix.fingerprint if is_logged else None
         return HeadState(report, system, fingerprint or None, self._prefix.version)
 
+    def repeat(self, times: int) -> None:
+        """Count requests that have the latest head."""
+        self._tools.repeat(times)
+
     def _track_tools(self, head: Head) -> None:
         tools = tuple(head.segments("tools"))
         if self._tools.report().request:

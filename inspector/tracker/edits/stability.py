@@ -118,9 +118,9 @@ class ToolSchemaTracker:
     def report(self) -> ToolReport:
         return ToolReport(self._current, self._requests, self.window, self._last_change, self._duplicates)
 
-    def repeat(self) -> ToolChanges:
-        """Count a request whose tools are known to be the same."""
-        self._requests += 1
+    def repeat(self, times: int = 1) -> ToolChanges:
+        """Count requests whose tools are known to be the same."""
+        self._requests += times
         return _NO_CHANGES
 
     def track(self, tools: Sequence[Segment]) -> ToolChanges:

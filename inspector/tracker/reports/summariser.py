@@ -1,16 +1,17 @@
 """Adds a log's verdicts up, conversation by conversation."""
 
 from collections import OrderedDict
+from itertools import groupby
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.tracker.prompt import Request
+from inspector.tracker.cache import CacheResult
 from inspector.tracker.reports.findings import Breaks, merged
 from inspector.tracker.reports.summary import PERIOD_SECONDS, Latest, Period, Summary
 from inspector.tracker.reports.totals import Totals
 from inspector.tracker.simulation import Adviser, Ledger, by_kind, outlook
-from inspector.tracker.verdicts import Tracker, Verdict, agent_of
+from inspector.tracker.verdicts import Appends, Tracker, Verdict, agent_of
 
 # Writing down where a conversation stands, and its worst breaks, is slow, and each request outdates it. So it waits
 # until this many other conversations have had a request since, which bounds the verdicts that are held meanwhile.
@@ -20,7 +21,7 @@ _CONVERSATIONS_HELD = 256
 class _Unwritten(Struct):
     """What a conversation's summary does not say yet."""
 
-    latest: Verdict | None = None
+    latest: CacheResult | None = None
     breaks: Breaks | None = None
 
 
@@ -34,7 +35,10 @@ class Summariser:
         self._ledger = Ledger()
         self._adviser = Adviser(tracker) if advise else None
 
-    def add(self, verdict: Verdict) -> None:
+    def add(self, verdict: Verdict | Appends) -> None:
+        if isinstance(verdict, Appends):
+            self._add_appends(verdict)
+            return
         served, request = verdict.served, verdict.served.request
         summary = self._summaries.get(verdict.conversation) or self._open(verdict)
         summary.model = request.model
@@ -43,7 +47,7 @@ class Summariser:
         if request.time is not None and request.time > (summary.last_time or 0):
             summary.last_time = request.time
         if not request.pending:
-            _period_totals(summary, request).count(verdict)
+            _period_totals(summary, served).count(verdict)
         if request.answered:
             self._add_answered(verdict, summary)
         else:
@@ -84,16 +88,28 @@ class Summariser:
         return summary
 
     def _add_answered(self, verdict: Verdict, summary: Summary) -> None:
-        self._unwritten_of(summary).latest = verdict
+        self._unwritten_of(summary).latest = verdict.served
         self._ledger.add(verdict)
         if self._adviser is not None:
             self._adviser.add(verdict)
         if verdict.loss is not None:
             charged = self._summaries.get(verdict.loss.charged_to or "", summary)
-            _period_totals(charged, verdict.request).count_loss(verdict)
+            _period_totals(charged, verdict.served).count_loss(verdict)
             unwritten = self._unwritten_of(charged)
             unwritten.breaks = unwritten.breaks or Breaks()
             unwritten.breaks.add(verdict)
+
+    def _add_appends(self, appends: Appends) -> None:
+        summary, run = self._summaries[appends.conversation], appends.served
+        summary.title = summary.title or next((each.tip.prompt for each in run if each.tip.prompt), None)
+        summary.last_time = max(summary.last_time or 0, run[-1].request.time or 0)
+        for _, within_period in groupby(run, _period_start):
+            part = list(within_period)
+            _period_totals(summary, part[0]).count_appends(part)
+        self._unwritten_of(summary).latest = run[-1]
+        self._ledger.add_appends(appends)
+        if self._adviser is not None:
+            self._adviser.add_appends(appends)
 
     def _unwritten_of(self, summary: Summary) -> _Unwritten:
         held, conversation = self._unwritten, summary.conversation
@@ -113,16 +129,21 @@ class Summariser:
             summary.findings = merged([*summary.findings, *unwritten.breaks.findings()])
 
 
-def _latest(verdict: Verdict) -> Latest:
-    return Latest(verdict.served.prompt, verdict.expires_at, verdict.at_risk_usd, outlook(verdict))
+def _latest(served: CacheResult) -> Latest:
+    return Latest(served.prompt, served.expires_at, served.at_risk_usd, outlook(served))
 
 
-def _period_totals(summary: Summary, request: Request) -> Totals:
-    start = None if request.time is None else request.time - request.time % PERIOD_SECONDS
+def _period_start(served: CacheResult) -> float | None:
+    time = served.request.time
+    return None if time is None else time - time % PERIOD_SECONDS
+
+
+def _period_totals(summary: Summary, served: CacheResult) -> Totals:
+    start, model = _period_start(served), served.request.model
     for period in reversed(summary.periods):
         if period.start != start:
             break
-        if period.model == request.model:
+        if period.model == model:
             return period.totals
-    summary.periods.append(Period(start, request.model, Totals()))
+    summary.periods.append(Period(start, model, Totals()))
     return summary.periods[-1].totals

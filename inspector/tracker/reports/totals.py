@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import Struct
 from msgspec.structs import astuple
 
+from inspector.tracker.cache import CacheResult
 from inspector.tracker.verdicts import Verdict
 
 
@@ -66,6 +67,28 @@ class Totals(Struct, gc=False, array_like=True):
             if usage.output:
                 self.output += usage.output
                 self.priced_output_usd += served.output_cost or 0
+
+    def count_appends(self, run: list[CacheResult]) -> None:
+        """As `count`, for some of the requests of one `Appends`. They have the same rates, so they are priced once."""
+        prompt = read = write = long_write = output = 0
+        for served in run:
+            prompt += served.prompt
+            read += served.read
+            write += served.write
+            long_write += served.long_write
+            output += (served.request.usage and served.request.usage.output) or 0
+        self.requests += len(run)
+        self.compared += len(run)
+        self.prompt += prompt
+        self.read += read
+        self.write += write
+        self.output += output
+        rates = run[0].route.prices.rates(run[0].request.time, run[0].prompt)
+        if rates is None:
+            self.unpriced += len(run)
+        else:
+            self.priced_usd += rates.cost(prompt, read, write, long_write)
+            self.priced_output_usd += output * (rates.output or 0)
 
     def count_loss(self, verdict: Verdict) -> None:
         self.breaks += verdict.counts_as_break

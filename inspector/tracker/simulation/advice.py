@@ -14,7 +14,7 @@ from inspector.tracker.simulation.simulator import Scripts, TrackedLog
 from inspector.tracker.simulation.sweep import COMPACTIONS, LIFETIMES
 from inspector.tracker.simulation.table import LEAST_SHARE, gentlest
 from inspector.tracker.simulation.units import Unit, amount, token_prices
-from inspector.tracker.verdicts import Verdict
+from inspector.tracker.verdicts import Appends, Verdict
 
 _POLICIES = {policy.name: policy for policy in (*LIFETIMES, *COMPACTIONS)}
 _GPT_LIFETIMES = ("lifetime=30m", "lifetime=12h")
@@ -95,7 +95,7 @@ class Adviser:
 
     def __init__(self, log: TrackedLog) -> None:
         self._rules = log.rules
-        self._scripts = Scripts(log, keeps_segments=False)
+        self._scripts = Scripts(log, "requests")
         self._head_changes: dict[str, HeadChanges] = {}
         self._units: dict[str, Unit] = {}
         self._closed: dict[str, list[Advice]] = {}
@@ -110,7 +110,10 @@ class Adviser:
         if len(script.steps) == 1:
             self._units[conversation] = token_prices(verdict.served).unit
             if len(self._scripts.by_conversation) > self._close_at:
-                self._close_oldest()
+                self._close_oldest(but=conversation)
+
+    def add_appends(self, appends: Appends) -> None:
+        self._scripts.add_appends(appends)
 
     def advice(self, conversation: str) -> list[Advice]:
         """Every change that makes a difference to it, for better or worse."""
@@ -127,13 +130,13 @@ class Adviser:
         self._scripts.forget_costs()
         return found
 
-    def _close_oldest(self) -> None:
+    def _close_oldest(self, but: str) -> None:
         """Advise the short conversations that have been quiet longest, and drop their scripts.
 
         One that goes on gets a new script, which loses nothing, as no policy had edited its history.
         """
         scripts = self._scripts.by_conversation
-        short = [name for name, script in scripts.items() if script.peak_prompt <= _LOWEST_THRESHOLD]
+        short = [name for name, script in scripts.items() if script.peak_prompt <= _LOWEST_THRESHOLD and name != but]
         short.sort(key=lambda name: scripts[name].steps[-1].time or 0)
         for name in short[: len(short) // 2]:
             self._closed[name] = self.advice(name)

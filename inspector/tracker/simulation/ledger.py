@@ -9,7 +9,7 @@ from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.prompt import Node
 from inspector.tracker.simulation.units import TokenPrices, Unit, amount, token_prices
 from inspector.tracker.text import tokens
-from inspector.tracker.verdicts import Verdict
+from inspector.tracker.verdicts import Appends, Verdict
 
 LedgerKind = Literal["delete", "prune", "compaction"]
 _PRUNING = ("pruned result", "dropped image", "dropped thinking")
@@ -109,6 +109,11 @@ class Ledger:
                 self._edits.setdefault(conversation, {})[verdict.number] = edit
         if meter is not None and meter.unit == prices.unit:
             meter.reading += prices.missed if _missed_anyway(verdict) else prices.read
+
+    def add_appends(self, appends: Appends) -> None:
+        meter = self._meters.get(appends.conversation)
+        if meter is not None and (prices := token_prices(appends.served[0])).unit == meter.unit:
+            meter.reading += prices.read * len(appends.served)
 
     def entry(self, verdict: Verdict) -> LedgerEntry | None:
         """Of the edit that this request made, as of the latest verdict."""

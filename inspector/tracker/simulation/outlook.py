@@ -3,10 +3,9 @@
 from math import ceil
 from typing import NamedTuple
 
-from inspector.tracker.cache import size_of
+from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.simulation.replay import DEFAULT_SUMMARY
 from inspector.tracker.text import counted, money
-from inspector.tracker.verdicts import Verdict
 
 # Few sessions go on for longer than this after any given request.
 _LONGEST_PAYBACK = 100
@@ -47,9 +46,8 @@ class Outlook(NamedTuple):
         return f"{words}."
 
 
-def outlook(verdict: Verdict, summary: int = DEFAULT_SUMMARY) -> Outlook | None:
+def outlook(served: CacheResult, summary: int = DEFAULT_SUMMARY) -> Outlook | None:
     """After a conversation's latest request. None for a model without a price."""
-    served = verdict.served
     prompt, time = size_of(served), served.request.time
     compacted = min(served.token_map.at(served.request.head.tip.offset) + summary, prompt)
     rates, later_rates = (served.route.prices.rates(time, size) for size in (prompt, compacted))
@@ -65,5 +63,5 @@ def outlook(verdict: Verdict, summary: int = DEFAULT_SUMMARY) -> Outlook | None:
         saving_usd=prompt * read - compacted * later_read,
         resume_usd=prompt * write,
         resume_compacted_usd=compacted * write,
-        expires_at=verdict.expires_at,
+        expires_at=served.expires_at,
     )

@@ -7,12 +7,13 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from inspector.tracker.cache import RuleBook
+from inspector.tracker.cache import CacheResult, RuleBook
 from inspector.tracker.prompt import DigestMemo
 from inspector.tracker.simulation.replay import (
     AS_LOGGED,
     DEFAULT_SUMMARY,
     Cost,
+    Detail,
     HistoryEdit,
     Point,
     Policy,
@@ -25,7 +26,7 @@ from inspector.tracker.simulation.replay import (
 )
 from inspector.tracker.simulation.results import Billed, Results, Trial
 from inspector.tracker.simulation.sweep import default_policies
-from inspector.tracker.verdicts import Verdict
+from inspector.tracker.verdicts import Appends, Verdict
 
 
 class TrackedLog(Protocol):
@@ -40,9 +41,9 @@ class TrackedLog(Protocol):
 class Scripts:
     """The script of each conversation, and what each has cost under the policies tried since it last grew."""
 
-    def __init__(self, log: TrackedLog, keeps_segments: bool = True) -> None:
+    def __init__(self, log: TrackedLog, detail: Detail) -> None:
         self._log = log
-        self._keeps_segments = keeps_segments
+        self._detail: Detail = detail
         self.by_conversation: dict[str, Script] = {}
         self._costs: dict[Script, dict[Policy, Cost]] = {}
         self._summaries: list[int] = []
@@ -53,7 +54,7 @@ class Scripts:
         """Take an answered request."""
         script = self.by_conversation.get(verdict.conversation)
         if script is None:
-            sizes = PromptSizes(self._log.memo, self._keeps_segments)
+            sizes = PromptSizes(self._log.memo, self._detail)
             script = self.by_conversation[verdict.conversation] = Script(verdict, sizes, self._sendings)
         script.add(verdict)
         if verdict.edit == "compaction" and (left := script.sizes.prompt - script.sizes.head_tokens) > 0:
@@ -61,6 +62,11 @@ class Scripts:
         if self._costs:
             self._costs.pop(script, None)
         return script
+
+    def add_appends(self, appends: Appends) -> None:
+        script = self.by_conversation[appends.conversation]
+        script.add_appends(appends.served)
+        self._costs.pop(script, None)
 
     def forget_costs(self) -> None:
         self._costs.clear()
@@ -94,19 +100,26 @@ class Scripts:
 class Simulator:
     """Takes verdicts in order, and says what their conversations would have cost under other policies."""
 
-    def __init__(self, tracker: TrackedLog, verdicts: Iterable[Verdict] = (), keeps_text: bool = True) -> None:
+    def __init__(
+        self, tracker: TrackedLog, verdicts: Iterable[Verdict | Appends] = (), keeps_text: bool = True
+    ) -> None:
         """Only a policy that is a function needs `keeps_text`, which triples the memory."""
-        self._scripts = Scripts(tracker, keeps_text)
+        self._scripts = Scripts(tracker, "text" if keeps_text else "segments")
         self._billed = Billed()
         for verdict in verdicts:
             self.add(verdict)
 
-    def add(self, verdict: Verdict) -> None:
-        served, billed = verdict.served, self._billed
-        if not served.request.answered:
-            return
-        self._scripts.add(verdict)
-        cost = served.cost
+    def add(self, verdict: Verdict | Appends) -> None:
+        if isinstance(verdict, Appends):
+            self._scripts.add_appends(verdict)
+            for served in verdict.served:
+                self._bill(served)
+        elif verdict.request.answered:
+            self._scripts.add(verdict)
+            self._bill(verdict.served)
+
+    def _bill(self, served: CacheResult) -> None:
+        billed, cost = self._billed, served.cost
         billed.requests += 1
         billed.unpriced += cost is None
         billed.usd += cost or 0

@@ -20,7 +20,7 @@ def replayed_verdicts(
     answered = [verdict for verdict in verdicts if verdict.request.answered]
     if not answered:
         return []
-    scripts = Scripts(log)
+    scripts = Scripts(log, "text")
     for verdict in answered:
         script = scripts.add(verdict)
     acting = scripts.acting(script, Policy.of(policy))

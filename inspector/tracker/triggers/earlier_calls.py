@@ -39,6 +39,18 @@ class EarlierCalls:
             self._floor_reads |= {served.read}
         self._previous = served
 
+    def add_appends(self, run: list[CacheResult]) -> None:
+        """As `add`, for hits without events that each read what the one before had left."""
+        for served in reversed(run):
+            if opens_turn(served.tip, served.shared):
+                self._turn_start = served
+                break
+        left = [served.read for served in reversed(run[-_OLDER_ENTRIES:])]
+        self._older_entries = (*left, *self._older_entries)[:_OLDER_ENTRIES]
+        if run[0].read < self._first_prompt:
+            self._floor_reads |= {served.read for served in run if served.read < self._first_prompt}
+        self._previous = run[-1]
+
     def trigger(self, served: CacheResult, edited: bool) -> Trigger | None:
         """The first rule that explains this request's break. `edited` says that the hashes show an edit."""
         if (signs := self._signs(served, edited)) is None:

@@ -5,6 +5,7 @@ them are in `edit_words`, `cause_words`, `first_requests` and `suspects`.
 """
 
 from inspector.tracker.conversations import conversation_id
+from inspector.tracker.verdicts.appends import Appends
 from inspector.tracker.verdicts.causes import Cause
 from inspector.tracker.verdicts.changes import Growth
 from inspector.tracker.verdicts.edit_words import explain_edit, nature_words
@@ -18,6 +19,7 @@ __all__ = [
     "GATED_CAUSES",
     "GATED_EDITS",
     "NO_REASON",
+    "Appends",
     "Bar",
     "Cause",
     "Explanation",

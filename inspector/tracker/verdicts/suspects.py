@@ -74,11 +74,14 @@ class Suspects:
         self._cleared: set[str] = set()
         self._longest_idle = 0.0
 
+    def note_idle(self, seconds: float) -> None:
+        """A hit came after a pause of that length."""
+        self._longest_idle = max(self._longest_idle, seconds)
+
     def note_hit(self, served: CacheResult, previous: CacheResult, idle: float | None, interrupted: bool) -> None:
         """This runs for nearly every request, so it first rules out that anything differed."""
         now, before = served.request, previous.request
-        if idle is not None and idle > self._longest_idle:
-            self._longest_idle = idle
+        self.note_idle(idle or 0)
         if now.thread is None and _SHAPE.name not in self._cleared and _shape_changed(before, now):
             self._cleared.add(_SHAPE.name)
         if (

@@ -1,5 +1,6 @@
 """Requests go in, in order, and frozen verdicts come out."""
 
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -10,6 +11,7 @@ from inspector.tracker.conversations import Conversation, Conversations
 from inspector.tracker.dialects import BodyParser, Exchange, body_of, response_of
 from inspector.tracker.edits import DEFAULT_WINDOW
 from inspector.tracker.prompt import DigestMemo, Request, Source
+from inspector.tracker.verdicts.appends import Appends
 from inspector.tracker.verdicts.breaks import BreakFinder
 from inspector.tracker.verdicts.changes import FIRST, changes_of
 from inspector.tracker.verdicts.verdict import Verdict
@@ -113,6 +115,25 @@ class Tracker:
             loss=loss,
             head=head,
         )
+
+    def observe_in_runs(self, requests: Iterable[Request], since: float | None = None) -> Iterator[Verdict | Appends]:
+        """As `observe` on each, for whoever only adds them up: a transcript's plain appends come in runs, unjudged.
+
+        No run begins before `since`, so that requests from before then can be left out one by one.
+        """
+        requests = iter(requests)
+        request = next(requests, None)
+        while request is not None:
+            verdict = self.observe(request)
+            yield verdict
+            if request.thread is None or (request.time or 0) < (since or 0):
+                request = next(requests, None)
+                continue
+            run, request = self._cache.serve_appends(verdict.served, requests)
+            if run:
+                self._breaks.note_appends(verdict.served, run)
+                self._conversations.remember_appends(run)
+                yield Appends(verdict.conversation, run)
 
     def forget(self, thread: str) -> None:
         """Free the history of a thread that will have no more requests."""

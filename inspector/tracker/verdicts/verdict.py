@@ -229,20 +229,11 @@ class Verdict(Struct, frozen=True, eq=False):
 
     @property
     def expires_at(self) -> float | None:
-        """When its entry goes unless it is read. None where nothing was cached or no lifetime is promised."""
-        served = self.served
-        if not (served.route.rules.promised and served.read + served.write and served.lifetime) or self.request.failed:
-            return None
-        return None if served.request.time is None else served.request.time + served.lifetime
+        return self.served.expires_at
 
     @property
     def at_risk_usd(self) -> float | None:
-        """The extra that the next request pays if the entry expires first."""
-        served = self.served
-        rates = served.route.prices.rates(served.request.time, served.prompt)
-        cached = served.read + served.write
-        is_long = (served.lifetime or 0) > (served.route.rules.lifetime or 0)
-        return rates and rates.extra(cached, cached, cached if is_long else 0)
+        return self.served.at_risk_usd
 
     @property
     def new_prompt(self) -> Segment | None:

@@ -146,7 +146,7 @@ class MainScreen(RequestsScreen):
         timeline, now = self.requests.timeline, self._status.clock()
         if verdict is not timeline.answered or self.listed is None or self.listed.session.state(now) == "ended":
             return ""
-        found = outlook(verdict)
+        found = outlook(verdict.served)
         return found.sentence(now) if found else ""
 
     def on_mount(self) -> None:

@@ -149,7 +149,7 @@ class PoliciesScreen(HelpedScreen):
 
     def _outlook(self) -> str:
         timeline = self._session.log.timelines[self._session.conversation]
-        found = None if self._of_all or timeline.answered is None else outlook(timeline.answered)
+        found = None if self._of_all or timeline.answered is None else outlook(timeline.answered.served)
         return found.sentence(self._clock()) if found else ""
 
     async def _draw_chart(self, row: PolicyRow) -> None:

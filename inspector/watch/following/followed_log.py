@@ -66,7 +66,7 @@ class FollowedLog:
     def is_shown_better_elsewhere(self) -> bool:
         """Whether the latest call of its main conversation counts in another log."""
         latest = self.tracked.focus.latest
-        return latest is not None and self.tracked.call_list.call_of(latest) in self.repeats
+        return latest is not None and self.tracked.call_list.call_of(latest.served) in self.repeats
 
     def notice_change(self, changed: Set[str]) -> None:
         self.changed_at = time.monotonic()

@@ -86,7 +86,7 @@ class TrackedLog:
     def _take(self, verdict: Verdict) -> None:
         request = verdict.request
         self.verdicts.append(verdict)
-        self.calls.append(self.call_list.add(verdict))
+        self.calls.append(self.call_list.add(verdict.served))
         self.numbers[verdict.conversation] = self.numbers.get(verdict.conversation, 0) + (not request.pending)
         self.focus.add(verdict)
         if request.time is None:

@@ -69,6 +69,6 @@ def test_a_prune_that_has_paid_back_is_no_longer_a_fault(later, paid_back):
 def test_whether_compacting_now_would_pay(prompt, payback, words):
     tracker = Tracker()
     tracker.track(body("a"), usage(0, 3000, 0), time=START)
-    ahead = outlook(tracker.track(body("abc"), usage(3000, prompt - 3000, 0), time=START))
+    ahead = outlook(tracker.track(body("abc"), usage(3000, prompt - 3000, 0), time=START).served)
     assert (ahead.payback, ahead.resume_usd) == (payback, pytest.approx(prompt * WRITE))
     assert words in ahead.sentence(START + 10) and "is cold, so resuming" in ahead.sentence(START + 301)

@@ -19,7 +19,7 @@ from inspector.tracker.simulation.replay.policy import (
 from inspector.tracker.simulation.replay.run import Point, Replay, Sent
 from inspector.tracker.simulation.replay.scope import acting_part, why_unjudged
 from inspector.tracker.simulation.replay.script import Script
-from inspector.tracker.simulation.replay.sizes import PromptSizes
+from inspector.tracker.simulation.replay.sizes import Detail, PromptSizes
 from inspector.tracker.simulation.replay.steps import Sending, Sendings, Step
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "TERMS",
     "Block",
     "Cost",
+    "Detail",
     "HistoryEdit",
     "InvalidPolicy",
     "Point",

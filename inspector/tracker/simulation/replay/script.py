@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from inspector.tracker.cache import size_of
+from inspector.tracker.cache import CacheResult, size_of
+from inspector.tracker.edits import Edit
 from inspector.tracker.prompt import Request
-from inspector.tracker.simulation.replay.blocks import tokens_of
-from inspector.tracker.simulation.replay.sizes import PromptSizes
+from inspector.tracker.simulation.replay.blocks import Block, tokens_of
+from inspector.tracker.simulation.replay.sizes import OwnEdit, PromptSizes
 from inspector.tracker.simulation.replay.stand_ins import StandInHead, stand_in_head
 from inspector.tracker.simulation.replay.steps import Sending, Sendings, Step
 from inspector.tracker.verdicts import Verdict, agent_of
@@ -63,9 +64,26 @@ class Script:
         return self._results
 
     def add(self, verdict: Verdict) -> None:
-        served, sizes = verdict.served, self.sizes
-        request = served.request
-        added, own_edit = sizes.add(verdict)
+        self._add_step(verdict.served, *self.sizes.add(verdict), verdict.edits)
+
+    def add_appends(self, run: list[CacheResult]) -> None:
+        """Take the requests of an `Appends`. Most are sent just as the step before, and need no closer look."""
+        steps, sizes = self.steps, self.sizes
+        for served in run:
+            last, time, growth = steps[-1], served.request.time or 0, served.prompt - sizes.prompt
+            pause = time - (last.time or 0)
+            if 0 < pause < last.sending.quiet_pause and (added := sizes.add_within_turn(served)):
+                steps.append(Step(time, pause, last.sending, last.head, served.prompt, added, growth, True, True))
+                if served.prompt > self.peak_prompt:
+                    self.peak_prompt = served.prompt
+            else:
+                self._add_step(served, *sizes.add_append(served), edits=())
+        self._results = None
+
+    def _add_step(
+        self, served: CacheResult, added: list[Block], own_edit: OwnEdit | None, edits: tuple[Edit, ...]
+    ) -> None:
+        request, sizes = served.request, self.sizes
         prompt, growth = sizes.prompt, sum(map(tokens_of, added))
         sending = self._all_sendings.of(served)
         self._results = None
@@ -87,13 +105,14 @@ class Script:
         if sending is not last.sending and sending not in self.sendings:
             self.sendings.append(sending)
         if sending is not last.sending or request.head.tip.key != self._head_key or head[-1].end != sizes.head_tokens:
-            head = self._head_of(verdict, head)
+            head = self._head_of(served, edits, head)
         if own_edit is not None:
             self.edited_at.add(own_edit.first_changed)
         is_paused = pause >= sending.quiet_pause
         self.has_pauses |= is_paused
         if is_paused or own_edit is not None or head is not last.head or not sending.caches_to_the_end:
-            warm = self._found_warm(verdict, is_paused, is_changed=own_edit is not None or head is not last.head)
+            is_changed = own_edit is not None or head is not last.head
+            warm = self._found_warm(served, edits, is_paused, is_changed)
         appends = (
             own_edit is None
             and sending.caches_to_the_end
@@ -107,23 +126,23 @@ class Script:
         sent = time, pause, sending, head, prompt, added, growth
         self.steps.append(Step(*sent, appends, is_routine, own_edit, warm, request.warmed_at))
 
-    def _head_of(self, verdict: Verdict, before: StandInHead) -> StandInHead:
+    def _head_of(self, served: CacheResult, edits: tuple[Edit, ...], before: StandInHead) -> StandInHead:
         """The same object as before, if a replay could not tell the two apart."""
-        self._head_key = verdict.request.head.tip.key
-        head = stand_in_head(verdict.served, self.sizes.head_tokens)
-        if head[-1].key != before[-1].key and all(edit.at.part == "messages" for edit in verdict.edits):
+        self._head_key = served.request.head.tip.key
+        head = stand_in_head(served, self.sizes.head_tokens)
+        if head[-1].key != before[-1].key and all(edit.at.part == "messages" for edit in edits):
             # A head that starts or stops being logged has not thereby changed.
             head = (*before[:-1], before[-1]._replace(end=head[-1].end))
         return before if head == before else head
 
-    def _found_warm(self, verdict: Verdict, is_paused: bool, is_changed: bool) -> int:
-        served, head = verdict.served, self.sizes.head_tokens
+    def _found_warm(self, served: CacheResult, edits: tuple[Edit, ...], is_paused: bool, is_changed: bool) -> int:
+        head = self.sizes.head_tokens
         if is_paused and served.read <= head * _HEAD_ERROR:
             # Other conversations kept the head warm.
             return min(served.read, head)
         if is_changed:
             # No replay repeats a loss that the edit does not explain. Where the edit is hidden, nothing tells.
-            return max(served.read, served.predicted) if verdict.edits else served.read
+            return max(served.read, served.predicted) if edits else served.read
         is_head_only = served.route.rules.kind == "marker" and not self._all_sendings.of(served).markers
         return served.read if is_head_only else 0
 

@@ -6,7 +6,7 @@ A segment keeps the size that it arrived with, and the sizes always add up to th
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -18,6 +18,13 @@ from inspector.tracker.verdicts import Verdict
 
 # An agent's own tools and system prompt seldom pass this. Where a log opens in mid-history, bytes cannot tell more.
 _LARGEST_UNLOGGED_HEAD = 30_000
+
+Detail = Literal["text", "segments", "requests"]
+"""What the blocks can tell. Each takes a third of the memory of the one before, or less.
+
+With `segments`, a block knows only its role and kind. With `requests`, what a plain append added may be one block,
+which is enough for a policy that edits the history only as a whole.
+"""
 
 
 class Splice(Struct, frozen=True, gc=False):
@@ -42,15 +49,27 @@ class OwnEdit(Struct, frozen=True, gc=False):
     """Nothing of the old history is left after it, so an earlier entry may be within reach."""
 
 
+class _Unsplit(Struct, frozen=True, gc=False):
+    """What one request appended, as a single block, with all that is needed to split it later."""
+
+    added: list[Block]
+    """The very list that was given out."""
+    start: int
+    end: int
+    """Its place among the blocks."""
+    output: int
+    bytes_per_token: float
+
+
 class PromptSizes:
     """Follows the answered requests of one conversation."""
 
-    def __init__(self, memo: DigestMemo, keeps_segments: bool = True) -> None:
-        """Without `keeps_segments`, a block knows only its role and kind, and takes a third of the memory."""
+    def __init__(self, memo: DigestMemo, detail: Detail = "text") -> None:
         self.memo = memo
-        self._keeps_segments = keeps_segments
+        self._detail = detail
         self.blocks: list[Block] = []
-        """The latest history, one block a segment."""
+        """The latest history, one block a segment. A block that is not split stands in the place of each of its own."""
+        self._unsplit: list[_Unsplit] = []
         self.unchanged = 0
         """How many leading blocks the latest request left as they were."""
         self.head_tokens = 0
@@ -64,26 +83,71 @@ class PromptSizes:
 
     def add(self, verdict: Verdict) -> tuple[list[Block], OwnEdit | None]:
         """The blocks that a request appended, and how it edited those before them."""
-        served, blocks = verdict.served, self.blocks
-        head, usage = served.request.head, served.request.usage
-        prompt, start = size_of(served), head.tip.depth + len(blocks)
+        served, previous = verdict.served, verdict.previous
+        if previous is not None and (served.shared is not previous.tip or served.request.markers_logged):
+            self._split(previous)
+        depth = served.request.head.tip.depth + len(self.blocks)
+        if (verdict.edits and verdict.edits[-1].at.part == "messages") or served.tip.depth < depth:
+            changes = self._edited(verdict, self._take_prompt(served))
+            self._take_output(served)
+            return changes
+        return self.add_append(served)
+
+    def add_append(self, served: CacheResult) -> tuple[list[Block], OwnEdit | None]:
+        """As `add`, for a request whose messages show no edit."""
+        room, own_edit = self._take_prompt(served), None
+        nodes = served.tip.after(served.request.head.tip.depth + len(self.blocks))
+        sizes = self._new_sizes(nodes, room, served)
+        if sum(sizes) != room:
+            self._split(served)
+            if shrunk := self._shrink(sum(sizes) - room):
+                own_edit = OwnEdit([], shrunk, min(shrunk))
+        added = self._made(nodes, sizes)
+        self.blocks += added
+        self._take_output(served)
+        return added, own_edit
+
+    def add_within_turn(self, served: CacheResult) -> list[Block] | None:
+        """As `add_append`, for one of an `Appends`, if its new segments are sure to take up just what it grew by."""
+        growth, tip, shared = served.prompt - self.prompt, served.tip, served.shared
+        if growth < 0 or tip.turn != shared.turn:
+            return None
+        if self._detail != "requests":
+            return self.add_append(served)[0]
+        start, count = len(self.blocks), tip.depth - shared.depth
+        added = [Block(_SEVERAL, growth, self._serial, tip.position, self.memo)]
+        self._unsplit.append(_Unsplit(added, start, start + count, self._output, served.route.rules.bytes_per_token))
+        self.blocks += added * count
+        self._serial += count
+        self.prompt = served.prompt
+        self._take_output(served)
+        return added
+
+    def _split(self, served: CacheResult) -> None:
+        """Give each segment its own block, as an edit needs. The request has all the segments in question."""
+        if not self._unsplit:
+            return
+        first = self._unsplit[0].start
+        nodes = served.tip.after(served.request.head.tip.depth + first)
+        for each in self._unsplit:
+            (whole,), own = each.added, nodes[each.start - first : each.end - first]
+            sizes = new_sizes(own, whole.tokens, each.output, each.bytes_per_token)
+            each.added[:] = self.blocks[each.start : each.end] = self._blocks_of(own, sizes, whole.serial)
+        self._unsplit.clear()
+
+    def _take_prompt(self, served: CacheResult) -> int:
+        """Returns the tokens by which its messages grew."""
+        head, prompt = served.request.head, size_of(served)
         room = prompt - self.prompt
         self.prompt = prompt
-        self.unchanged = len(blocks)
+        self.unchanged = len(self.blocks)
         if self._head_shape != (head.tip.offset, head.logged):
             room -= self._resize_head(served, prompt)
-        own_edit = None
-        if (verdict.edits and verdict.edits[-1].at.part == "messages") or served.tip.depth < start:
-            added, own_edit = self._edited(verdict, room)
-        else:
-            nodes = served.tip.after(start)
-            sizes = self._new_sizes(nodes, room, served)
-            if sum(sizes) != room and (shrunk := self._shrink(sum(sizes) - room)):
-                own_edit = OwnEdit([], shrunk, min(shrunk))
-            added = self._made(nodes, sizes)
-            blocks += added
+        return room
+
+    def _take_output(self, served: CacheResult) -> None:
+        usage = served.request.usage
         self._output = (usage and usage.output) or 0
-        return added, own_edit
 
     def _resize_head(self, served: CacheResult, prompt: int) -> int:
         """Returns how much it grew."""
@@ -108,12 +172,16 @@ class PromptSizes:
         return min(unlogged, _LARGEST_UNLOGGED_HEAD) if has_replies else unlogged
 
     def _made(self, nodes: Sequence[Node], sizes: Sequence[int]) -> list[Block]:
-        blocks, serial = [], self._serial
+        blocks = self._blocks_of(nodes, sizes, self._serial)
+        self._serial += len(blocks)
+        return blocks
+
+    def _blocks_of(self, nodes: Sequence[Node], sizes: Sequence[int], serial: int) -> list[Block]:
+        blocks = []
         for node, tokens in zip(nodes, sizes, strict=True):
-            segment = node.segment if self._keeps_segments else _bare(node.segment.role, node.segment.kind)
+            segment = node.segment if self._detail == "text" else _bare(node.segment.role, node.segment.kind)
             blocks.append(Block(segment, tokens, serial, node.position, self.memo))
             serial += 1
-        self._serial = serial
         return blocks
 
     def _new_sizes(self, nodes: Sequence[Node], room: int, served: CacheResult) -> list[int]:
@@ -219,3 +287,6 @@ def _message_count(tip: Node, head: Head) -> int:
 @lru_cache(256)
 def _bare(role: str, kind: str) -> Segment:
     return Segment(digest=b"", part="messages", role=role, kind=kind, name="", size=0, opening=b"", boilerplate=False)
+
+
+_SEVERAL = _bare("user", "several")
