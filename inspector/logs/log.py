@@ -6,14 +6,24 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem, read_repairing
+from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem, Shows, read_repairing
 from inspector.logs.containers import BAD_RECORD, COMPRESSED, UNREADABLE, Cursor, why_bad, why_unreadable
 from inspector.logs.merge import by_time, in_turn
 from inspector.logs.registry import FORMATS, Stream
 from inspector.logs.text_loader import load_text
 from inspector.tracker.cache import RuleBook
 from inspector.tracker.edits import DEFAULT_WINDOW
-from inspector.tracker.prompt import TEXT_BUDGET, Activity, DigestMemo, Origin, Request, Source, Thread
+from inspector.tracker.prompt import (
+    TEXT_BUDGET,
+    Activity,
+    DigestMemo,
+    Origin,
+    Request,
+    Source,
+    Thread,
+    quick_hash,
+    standard_hash,
+)
 from inspector.tracker.verdicts import Tracker, Verdict
 
 PROBLEMS_KEPT = 1000
@@ -37,7 +47,9 @@ class Log:
         rules: RuleBook | None = None,
         window: int = DEFAULT_WINDOW,
         text_budget: int | None = None,
+        shows_keys: bool = True,
     ) -> None:
+        """Without `shows_keys`, a transcript is hashed the quick way, and its keys are good only for comparing."""
         self.streams: list[Stream] = []
         self._cursors: dict[str, Cursor] = {}
         for stream in streams:
@@ -47,7 +59,10 @@ class Log:
             # Fetching from a packed file unpacks all that comes before, so more is held.
             is_packed = any(stream.path.endswith(COMPRESSED) for stream in self.streams)
             text_budget = TEXT_BUDGET if is_packed else _TEXT_HELD
-        self._memo = DigestMemo(partial(load_text, format_name=log_format.name), text_budget)
+        # The keys of logged requests are also compared with those of other logs.
+        is_quick = not shows_keys and log_format.shows is Shows.HISTORY
+        load = partial(load_text, format_name=log_format.name)
+        self._memo = DigestMemo(load, text_budget, quick_hash if is_quick else standard_hash)
         self._reader = log_format.reader(self._memo)
         self._holder = self._reader if isinstance(self._reader, HoldsBack) else None
         self.tracker = Tracker(window=window, rules=rules, memo=self._memo)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from inspector.logs.base import read_repairing
 from inspector.logs.containers import BAD_RECORD, UNREADABLE, Container, FileState, NotALog
 from inspector.logs.registry import FORMATS, split_id, streams_in
-from inspector.tracker.prompt import DigestMemo, Request, Segment, Source
+from inspector.tracker.prompt import DigestMemo, Hash, Request, Segment, Source, hash_that_made
 
 
 def load_text(segment: Segment, format_name: str | None = None) -> str | None:
@@ -21,7 +21,9 @@ def load_text(segment: Segment, format_name: str | None = None) -> str | None:
         data = container.fetch(path, part, segment.origin.offset)
     except (NotALog, *UNREADABLE):
         return None
-    return None if data is None else _texts_in(data, format_name, stream_id).text(segment)
+    if data is None:
+        return None
+    return _texts_in(data, format_name, stream_id, hash_that_made(segment.digest)).text(segment)
 
 
 def _storage_of(path: str, part: str, format_name: str | None) -> tuple[str, Container]:
@@ -42,10 +44,10 @@ def _recognised(path: str, part: str, state: FileState) -> tuple[str, Container]
 
 # A diff asks in turn for the texts of two records.
 @lru_cache(2)
-def _texts_in(data: bytes, format_name: str, stream_id: str) -> DigestMemo:
+def _texts_in(data: bytes, format_name: str, stream_id: str, hash: Hash) -> DigestMemo:
     found = FORMATS[format_name]
     # A reader may make several forms of one text, and all of them have to stay held.
-    memo = DigestMemo(budget=len(data) * 4 + 2**20)
+    memo = DigestMemo(budget=len(data) * 4 + 2**20, hash=hash)
 
     def recall(record: bytes, source: Source) -> Iterable[Request]:
         if found.recall is None:

@@ -47,7 +47,7 @@ def run(job: Job, on_progress: OnProgress) -> LogResult:
 class _Reading:
     def __init__(self, job: Job, on_progress: OnProgress) -> None:
         self.job = job
-        self.log = Log(job.streams, _rule_book(job.task.overrides), job.task.window)
+        self.log = Log(job.streams, _rule_book(job.task.overrides), job.task.window, shows_keys=job.task.kind == "rows")
         self._on_progress = on_progress
         self._bytes_left = job.size
         self._calls = CallList(job.streams[0])

@@ -1,7 +1,7 @@
 """What was sent: segments, their chain of keys, and the `Request` that holds them.
 
-A key depends on content alone and never changes between releases. Histories and chains are linked lists that
-requests share, so a request costs only its new segments.
+A key that is given out depends on content alone and never changes between releases. Histories and chains are linked
+lists that requests share, so a request costs only its new segments.
 """
 
 from inspector.tracker.prompt.agent_events import Activity, AgentEvent, EventName
@@ -17,6 +17,7 @@ from inspector.tracker.prompt.builder import (
     unlogged,
 )
 from inspector.tracker.prompt.chain import ROOT, KeyChain, Node, valid_prefix
+from inspector.tracker.prompt.hashing import Hash, hash_that_made, quick_hash, standard_hash
 from inspector.tracker.prompt.head import NOT_LOGGED, RECENT_HEADS, Head, StablePrefix
 from inspector.tracker.prompt.history import AppendOnlyLog, History
 from inspector.tracker.prompt.memo import PREVIEW_BYTES, TEXT_BUDGET, DigestMemo, Parse
@@ -41,6 +42,7 @@ __all__ = [
     "Diagnosis",
     "DigestMemo",
     "EventName",
+    "Hash",
     "Head",
     "History",
     "Json",
@@ -61,8 +63,11 @@ __all__ = [
     "StablePrefix",
     "Thread",
     "Usage",
+    "hash_that_made",
     "lifetime",
+    "quick_hash",
     "source_of",
+    "standard_hash",
     "system_block",
     "tool",
     "unlogged",

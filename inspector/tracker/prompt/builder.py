@@ -6,11 +6,11 @@ input, keeps its order and its types.
 
 import re
 from collections.abc import Iterable
-from hashlib import sha256
 from typing import Any
 
 from msgspec.json import encode
 
+from inspector.tracker.prompt.hashing import Hash, standard_hash
 from inspector.tracker.prompt.head import SERVER_TOOL
 from inspector.tracker.prompt.memo import DigestMemo
 from inspector.tracker.prompt.segments import CITATIONS, IMAGES, Marker, Message, Part, Segment
@@ -48,9 +48,9 @@ def lifetime(marker: object) -> int:
     return int(found[1]) * _UNITS[found[2]] if found else 0
 
 
-def stand_in(encoded: str) -> str:
+def stand_in(encoded: str, hash: Hash = standard_hash) -> str:
     """Base64 and signatures count as content but not as text."""
-    return f"#{sha256(encoded.encode()).hexdigest()[:32]}"
+    return f"#{hash(encoded.encode())[:16].hex()}"
 
 
 def envelope(value: Any, key: str = "") -> Any:
@@ -148,7 +148,7 @@ class MessageBuilder:
 
     def thinking(self, text: object, signature: object) -> None:
         body = _bytes_of(text) if text else b""
-        label = stand_in(str(signature)) if signature else ""
+        label = stand_in(str(signature), self.memo.hash) if signature else ""
         self.segments.append(self.memo.segment(self.part, self.role, "thinking", body, label))
 
     def call(self, call_id: object, name: object, arguments: object, rest: str = "") -> None:

@@ -1,13 +1,13 @@
 """The key chain. Requests share its nodes, so together they form a prefix tree."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import sha256
 from itertools import compress, count
 from operator import ne
 from typing import cast
 
 from msgspec import Struct
 
+from inspector.tracker.prompt.hashing import hash_that_made
 from inspector.tracker.prompt.segments import Place, Segment
 
 # A search back through a long chain skips this many segments at a time.
@@ -59,12 +59,15 @@ class KeyChain(Struct, frozen=True, eq=False):
         segment = self.segment
         return Place(segment.part, self.position, segment.name if segment.part == "tools" else None)
 
-    def extend(self, segments: Iterable[Segment], position: int) -> "KeyChain":
-        node = self
+    def extend(self, segments: Sequence[Segment], position: int) -> "KeyChain":
+        """The chain with the segments of one more message. Their keys are made with the hash of their digests."""
+        if not segments:
+            return self
+        node, key, prompt, turn = self, self.key, self.prompt, self.turn
+        hashed = hash_that_made(segments[0].digest)
         for segment in segments:
-            key = sha256(node.key + segment.digest).digest()
-            prompt, turn = node.prompt, node.turn
-            if segment.role == "user" and segment.kind == "text" and not segment.boilerplate:
+            key = hashed(key + segment.digest)
+            if segment.kind == "text" and segment.role == "user" and not segment.boilerplate:
                 prompt, turn = segment, turn + 1
             skip = node.skip if node.depth % STRIDE else node
             offset = node.offset + segment.size

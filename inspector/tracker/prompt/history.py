@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from msgspec import Struct
+
 from inspector.tracker.prompt.chain import Node, valid_prefix
 from inspector.tracker.prompt.segments import Marker, Message
 
@@ -9,37 +11,39 @@ from inspector.tracker.prompt.segments import Marker, Message
 MARKERS_KEPT = 50
 
 
-class History:
+_NOTHING = Message(())
+
+
+class History(Struct, eq=False):
     """Messages so far. `add` gives a longer history and leaves this one as it is, so branches are free."""
 
-    __slots__ = ("_chained", "depth", "features", "first_position", "markers", "message", "next_position", "parent")
+    first_position: int = 0
+    length: int = 0
+    """Messages so far."""
+    parent: "History | None" = None
+    message: Message = _NOTHING
+    depth: int = 0
+    """Segments so far."""
+    features: int = 0
+    markers: tuple[Marker, ...] = ()
+    _chained: tuple[Node, Node] | None = None
+    """A base and this link's tip after it, in one field so that threads never see half of it."""
 
-    def __init__(self, first_position: int = 0) -> None:
-        self.parent: History | None = None
-        self.message = _NOTHING
-        self.first_position = self.next_position = first_position
-        self.depth = 0
-        self.features = 0
-        self.markers: tuple[Marker, ...] = ()
-        # A base and this link's tip after it, in one slot so that threads never see half of it.
-        self._chained: tuple[Node, Node] | None = None
+    def __repr__(self) -> str:
+        return f"History({self.length} messages)"
+
+    @property
+    def next_position(self) -> int:
+        return self.first_position + self.length
 
     def add(self, message: Message) -> "History":
         parent = History(self.next_position) if message.resets else self
-        # Runs once for each record of a log, so it skips __init__'s defaults.
-        link = _new(History)
-        link.parent = parent
-        link.message = message
-        link.first_position = parent.first_position
-        link.next_position = parent.next_position + 1
-        link.depth = parent.depth + len(message.segments)
-        link.features = parent.features | message.features
-        link.markers = parent.markers
+        markers = parent.markers
         if message.markers:
             own = [Marker(parent.depth + count, lifetime) for count, lifetime in message.markers]
-            link.markers = (*parent.markers, *own)[-MARKERS_KEPT:]
-        link._chained = None
-        return link
+            markers = (*markers, *own)[-MARKERS_KEPT:]
+        depth, features = parent.depth + len(message.segments), parent.features | message.features
+        return History(parent.first_position, parent.length + 1, parent, message, depth, features, markers)
 
     def extend(self, messages: Iterable[Message]) -> "History":
         history = self
@@ -66,7 +70,7 @@ class History:
             fresh.append(link)
             link = link.parent
         for link in reversed(fresh):
-            tip = tip.extend(link.message.segments, link.next_position - 1)
+            tip = tip.extend(link.message.segments, link.first_position + link.length - 1)
             link._chained = base, tip
         return tip
 
@@ -76,10 +80,6 @@ class History:
         while link is not None and (known := link._chained) and known[0] is base and known[1].depth > depth:
             link._chained = None
             link = link.parent
-
-
-_NOTHING = Message(())
-_new = object.__new__
 
 
 class AppendOnlyLog:

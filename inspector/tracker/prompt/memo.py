@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from hashlib import sha256
 from itertools import compress, count
 from operator import not_
 from typing import cast
@@ -13,6 +12,7 @@ from msgspec.json import decode, encode
 from msgspec.structs import replace
 from xxhash import xxh3_128_digest
 
+from inspector.tracker.prompt.hashing import Hash, standard_hash
 from inspector.tracker.prompt.segments import Message, Origin, Part, Segment
 
 # Enough for the text of several full contexts.
@@ -35,7 +35,13 @@ class DigestMemo:
     Text is held for the newest segments, up to twice `budget` bytes. `load` fetches older text from its log.
     """
 
-    def __init__(self, load: Callable[[Segment], str | None] | None = None, budget: int = TEXT_BUDGET) -> None:
+    def __init__(
+        self,
+        load: Callable[[Segment], str | None] | None = None,
+        budget: int = TEXT_BUDGET,
+        hash: Hash = standard_hash,
+    ) -> None:
+        self.hash = hash
         self._budget = budget
         self.origin: Origin | None = None
         """Stamped on each new segment. Whoever feeds lines sets it."""
@@ -45,7 +51,7 @@ class DigestMemo:
         self._parsed = 0
         self._texts: dict[bytes, tuple[str, bytes]] = {}
         self._older_texts: dict[bytes, tuple[str, bytes]] = {}
-        self._held = 0
+        self._room = budget
 
     def segment(
         self,
@@ -61,15 +67,16 @@ class DigestMemo:
     ) -> Segment:
         """Hash one block. `label` is what identifies it beside its text, such as a call id."""
         # A JSON header holds no raw newline, so header and body cannot run into each other.
-        hashed = sha256(encode((role, kind, label)) + b"\n")
-        hashed.update(body)
-        digest = hashed.digest()
-        self._hold(digest, label, body)
+        digest = self.hash(b"\n".join((encode((role, kind, label)), body)))
+        size = len(body) + FRAMING_BYTES + extra_size
+        self._texts[digest] = label, body
+        self._room -= size + PREVIEW_BYTES
+        if self._room < 0:
+            self._let_older_text_go()
         if role == "user":
             boilerplate = boilerplate or (kind == "text" and _BOILERPLATE.match(body) is not None)
         elif role != "assistant" and part == "messages":
             boilerplate = kind not in ("tool_result", "compaction")
-        size = len(body) + FRAMING_BYTES + extra_size
         return Segment(digest, part, role, kind, name, size, body[:PREVIEW_BYTES], boilerplate, self.origin, call)
 
     def messages(self, parse: Parse, pieces: Sequence[Raw | bytes]) -> list[Message]:
@@ -116,7 +123,10 @@ class DigestMemo:
 
     def _hold(self, digest: bytes, label: str, body: bytes) -> None:
         self._texts[digest] = label, body
-        self._held += len(body) + PREVIEW_BYTES
-        if self._held > self._budget:
-            self._older_texts, self._texts = self._texts, {}
-            self._held = 0
+        self._room -= len(body) + PREVIEW_BYTES
+        if self._room < 0:
+            self._let_older_text_go()
+
+    def _let_older_text_go(self) -> None:
+        self._older_texts, self._texts = self._texts, {}
+        self._room = self._budget
