@@ -13,7 +13,6 @@ from inspector.logs.base.api import (
     Record,
     Shows,
     path_setting,
-    read_repairing,
 )
 from inspector.logs.base.rotation import rotated_header, rotation_of
 
@@ -30,7 +29,6 @@ __all__ = [
     "Record",
     "Shows",
     "path_setting",
-    "read_repairing",
     "rotated_header",
     "rotation_of",
 ]

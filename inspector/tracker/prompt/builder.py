@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from msgspec import Struct
 from msgspec.json import encode
 
 from inspector.tracker.prompt.hashing import Hash, standard_hash
@@ -72,33 +73,28 @@ def _bytes_of(value: object) -> bytes:
 
 def _rest(block: Json, known: frozenset[str]) -> str:
     """Fields that this module has no name for are content too, unless they are empty."""
-    if known.issuperset(block):
-        return ""
-    rest = {key: block[key] for key in block.keys() - known if block[key]}
+    rest = {key: block[key] for key in block.keys() - known - set(MARKER_KEYS) if block[key]}
     return " " + encode(envelope(rest)).decode() if rest else ""
 
 
-_TEXT_KEYS = frozenset({"type", "text", "annotations", "logprobs", *MARKER_KEYS})
-_USE_KEYS = frozenset({"type", "id", "name", "input", "caller", *MARKER_KEYS})
-_RESULT_KEYS = frozenset({"type", "tool_use_id", "content", "is_error", *MARKER_KEYS})
+_TEXT_KEYS = frozenset({"type", "text", "annotations", "logprobs"})
+_USE_KEYS = frozenset({"type", "id", "name", "input", "caller"})
+_RESULT_KEYS = frozenset({"type", "tool_use_id", "content", "is_error"})
 
 
-class MessageBuilder:
+class MessageBuilder(Struct, eq=False, gc=False):
     """Collects one message's segments, and lifts out its markers."""
 
-    __slots__ = ("features", "markers", "memo", "part", "role", "segments")
-
-    def __init__(self, memo: DigestMemo, role: str, part: Part = "messages") -> None:
-        if not isinstance(role, str):
-            raise MalformedRequest("a message's role is not text")
-        self.memo = memo
-        self.role = role
-        self.part = part
-        self.segments: list[Segment] = []
-        self.markers: tuple[Marker, ...] = ()
-        self.features = 0
+    memo: DigestMemo
+    role: str
+    part: Part = "messages"
+    segments: list[Segment] = []
+    markers: tuple[Marker, ...] = ()
+    features: int = 0
 
     def done(self, plain: bool = False, resets: bool = False) -> Message:
+        if not isinstance(self.role, str):
+            raise MalformedRequest("a message's role is not text")
         billing = ""
         if self.part == "system" and self.segments and self.segments[0].opening.startswith(BILLING.encode()):
             billing = self.segments[0].digest.hex()
@@ -123,12 +119,15 @@ class MessageBuilder:
             return
         kind = block.get("type") or "text"
         if kind == "tool_result":
-            error = " error" if block.get("is_error") else ""
-            self.result(block.get("tool_use_id"), block.get("content"), error + _rest(block, _RESULT_KEYS))
+            rest = "" if _RESULT_KEYS.issuperset(block) else _rest(block, _RESULT_KEYS)
+            if block.get("is_error"):
+                rest = f" error{rest}"
+            self.result(block.get("tool_use_id"), block.get("content"), rest)
         elif kind == "tool_use":
-            self.call(block.get("id"), block.get("name"), block.get("input"), _rest(block, _USE_KEYS))
+            rest = "" if _USE_KEYS.issuperset(block) else _rest(block, _USE_KEYS)
+            self.call(block.get("id"), block.get("name"), block.get("input"), rest)
         elif kind in TEXT_TYPES:
-            self.text(block.get("text") or "", _rest(block, _TEXT_KEYS))
+            self.text(block.get("text") or "", "" if _TEXT_KEYS.issuperset(block) else _rest(block, _TEXT_KEYS))
         elif kind in ("thinking", "redacted_thinking"):
             self.thinking(block.get("thinking"), block.get("signature") or block.get("data"))
         else:
@@ -162,26 +161,33 @@ class MessageBuilder:
     def result(self, call_id: object, content: Any, rest: str = "") -> None:
         call = str(call_id or "")
         media = 0
-        marked = []
-        if isinstance(content, list):
-            pieces = []
-            for inner in content:
-                if isinstance(inner, dict):
-                    kind = inner.get("type") or next(iter(inner), "")
-                    marked.append(inner)
-                    media += self._weigh(kind, inner)
-                    inner = inner["text"] if kind in TEXT_TYPES else encode(envelope(inner)).decode()
-                pieces.append(inner if isinstance(inner, str) else encode(inner).decode())
-            # The record separator keeps two blocks apart from one that holds the same lines.
-            content = "\x1e\n".join(pieces)
-        body = b"" if content is None else _bytes_of(content)
+        if isinstance(content, str):
+            body = content.encode()
+        elif isinstance(content, list):
+            body, media = self._joined(content)
+        else:
+            body = b"" if content is None else encode(content)
         # Code and data take about a quarter more tokens than prose of the same length.
         extra = media + len(call) + len(body) // 4
         self.segments.append(
             self.memo.segment(self.part, self.role, "tool_result", body, call + rest, "", extra, False, call)
         )
-        for inner in marked:
-            self.mark(inner)
+        if isinstance(content, list):
+            for inner in content:
+                if isinstance(inner, dict):
+                    self.mark(inner)
+
+    def _joined(self, blocks: list[Any]) -> tuple[bytes, int]:
+        """The bytes of the blocks inside a result, and the size of the media among them."""
+        pieces, media = [], 0
+        for inner in blocks:
+            if isinstance(inner, dict):
+                kind = inner.get("type") or next(iter(inner), "")
+                media += self._weigh(kind, inner)
+                inner = inner["text"] if kind in TEXT_TYPES else envelope(inner)
+            pieces.append(_bytes_of(inner))
+        # The record separator keeps two blocks apart from one that holds the same lines.
+        return b"\x1e\n".join(pieces), media
 
     def other(self, kind: str, block: Json) -> None:
         size = self._weigh(kind, block)

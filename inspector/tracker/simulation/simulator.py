@@ -69,6 +69,8 @@ class Scripts:
         self._costs.pop(script, None)
 
     def forget_costs(self) -> None:
+        for script in self._costs:
+            script.forget_totals()
         self._costs.clear()
 
     @property

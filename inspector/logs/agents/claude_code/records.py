@@ -18,12 +18,12 @@ _NULL = Raw(b"null")
 class Payload(Struct, gc=False):
     """A row's `message`."""
 
-    content: str | list[Json | str] | None = None
-    id: str | None = None
     model: str | None = None
+    id: str | None = None
+    content: str | list[Json | str] | None = None
+    stop_reason: str | None = None
     usage: Raw = _NULL
     """Most lines of a reply repeat it, so it is decoded only where it differs."""
-    stop_reason: str | None = None
     diagnostics: Any = None
     context_management: Any = None
 

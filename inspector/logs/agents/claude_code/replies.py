@@ -43,16 +43,14 @@ class CountedReplies:
     """The replies that have given a request, by message id."""
 
     def __init__(self) -> None:
-        self._first: dict[str, Reply] = {}
+        self.by_id: dict[str, Reply] = {}
+        """The first that had each id."""
         self._repeated_ids: set[str] = set()
         self._recent: deque[Reply] = deque()
         self._empty_contexts: dict[FileThread, Context] = {}
 
-    def __contains__(self, message_id: str) -> bool:
-        return message_id in self._first
-
     def add(self, reply: Reply) -> None:
-        if self._first.setdefault(reply.id, reply) is not reply:
+        if self.by_id.setdefault(reply.id, reply) is not reply:
             self._repeated_ids.add(reply.id)
             return
         self._recent.append(reply)
@@ -64,27 +62,26 @@ class CountedReplies:
         thread = old.context.thread
         if thread not in self._empty_contexts:
             self._empty_contexts[thread] = Context(thread, History())
-        self._first[old.id] = Reply(old.id, None, self._empty_contexts[thread], old.usage)
+        self.by_id[old.id] = Reply(old.id, None, self._empty_contexts[thread], old.usage)
 
     def find(
         self, message_id: str, row: Row, line: Payload, usage: Usage | None, parent: Context | None
     ) -> Reply | None:
         """The reply that a line belongs to or, if that is in another file, copies."""
-        reply = self._first.get(message_id)
+        reply = self.by_id.get(message_id)
         if reply is None or message_id in self._repeated_ids:
             return None
         return reply if reply.has_line(row, line, usage, parent) else None
 
 
-class OpenCall:
+class OpenCall(Struct, eq=False):
     """A file's newest call. Each line of its reply has a model and usage, and where they disagree the last holds."""
 
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self.is_interrupted = False
-        """A prompt has followed, so no more lines will come."""
-        self._is_given = False
-        self._is_announced = False
+    request: Request
+    is_interrupted: bool = False
+    """A prompt has followed, so no more lines will come."""
+    _is_given: bool = False
+    _is_announced: bool = False
 
     def revise(self, request: Request) -> bool:
         """Take the request as a later line has it. Returns whether that comes too late."""

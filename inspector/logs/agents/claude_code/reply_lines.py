@@ -8,7 +8,7 @@ from inspector.logs.agents.claude_code.message_hashes import MessageHashes
 from inspector.logs.agents.claude_code.records import Payload, Row, counts_of
 from inspector.logs.agents.claude_code.replies import CountedReplies, Reply
 from inspector.logs.agents.claude_code.tree import RecordTree
-from inspector.tracker.prompt import DigestMemo, Message, Request, Source, Usage
+from inspector.tracker.prompt import DigestMemo, Request, Source, Usage
 
 
 class ReplyLines:
@@ -33,20 +33,28 @@ class ReplyLines:
         else:
             self._tree.add_copy(row, source.path)
             # A copy is of use only if the line that was read first had no usage.
-            if message_id in self._counted:
+            if message_id in self._counted.by_id:
                 return file.end_without_usage(row.requestRef)
-        reply = file.reply
+        reply, last = file.reply, file.last_line
         ended: Sequence[Request] = ()
+        # Most lines of a reply say the same of their call as the one before, byte for byte.
         if (
             reply is None
-            or (reply.id, reply.request_id) != (message_id, row.requestId)
-            or not _repeats(payload, file.last_line)
+            or last is None
+            or reply.id != message_id
+            or reply.request_id != row.requestId
+            or payload.usage != last.usage
+            or payload.model != last.model
         ):
             reply, ended = self._take_usage(file, message_id, row, payload, source)
-        file.reply = reply
+            file.reply = reply
         file.last_line = payload
         if message is not None:
-            self._add_blocks(file, reply, row, payload, message)
+            self._tree.add_reply_line(row, reply.context, message)
+            if message.segments:
+                file.events.on_reply_line(message.segments[-1], payload.stop_reason)
+            if file.logs_requests:
+                self._hashes.add_reply_line(reply.context.thread.path, reply, payload.content, message)
         if payload.stop_reason:
             self.have_stop_reasons = reply.has_ended = True
             if reply.usage is None:
@@ -59,7 +67,9 @@ class ReplyLines:
         """The reply that a line opens or revises, and the call that this ends."""
         counts = counts_of(payload.usage)
         usage = counts.usage() if counts else None
-        known = self._known_reply(file, message_id, row, payload, usage)
+        known = None
+        if message_id in self._counted.by_id or (file.reply is not None and file.reply.id == message_id):
+            known = self._known_reply(file, message_id, row, payload, usage)
         if known is not None and known.context.thread.path == source.path:
             reply = known
         else:
@@ -88,15 +98,3 @@ class ReplyLines:
         if latest is not None and latest.id == message_id and latest.has_line(row, payload, usage, parent):
             return latest
         return self._counted.find(message_id, row, payload, usage, parent)
-
-    def _add_blocks(self, file: FileCalls, reply: Reply, row: Row, payload: Payload, message: Message) -> None:
-        self._tree.add_reply_line(row, reply.context, message)
-        if message.segments:
-            file.events.on_reply_line(message.segments[-1], payload.stop_reason)
-        if file.logs_requests:
-            self._hashes.add_reply_line(reply.context.thread.path, reply, payload.content, message)
-
-
-def _repeats(line: Payload, last: Payload | None) -> bool:
-    """Most lines of a reply say the same of their call as the one before, byte for byte."""
-    return last is not None and line.usage == last.usage and line.model == last.model

@@ -42,6 +42,17 @@ class EditedHistory:
                 return True
         return self.tokens + head_tokens > self._limit
 
+    def room(self, head_tokens: int) -> float:
+        """How many tokens can be appended, in any blocks, with no edit and nothing to note. Below zero, none."""
+        if self._policy.cap is not None or self._policy.prune is not None:
+            return -1
+        return self._limit - self.tokens - head_tokens
+
+    def extend(self, blocks: list[Block], tokens: int) -> None:
+        """Add blocks for which there is room."""
+        self.blocks += blocks
+        self.tokens += tokens
+
     def take_change(self) -> int | None:
         """How many leading blocks are as they were at the last call, if any block changed."""
         changed_from, self._changed_from = self._changed_from, None

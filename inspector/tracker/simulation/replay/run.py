@@ -14,6 +14,9 @@ from inspector.tracker.simulation.replay.sender import Sender
 from inspector.tracker.simulation.replay.sizes import OwnEdit
 from inspector.tracker.simulation.replay.steps import KEEPALIVE_LEAD, Step
 
+# Up to here, taking the requests one by one costs less than their running totals.
+_FEW_STEPS = 8
+
 
 class Sent(NamedTuple):
     """A request of a replay, as it goes out. `blocks` changes afterwards."""
@@ -66,11 +69,13 @@ class Replay:
 
     def _run(self) -> None:
         history, prompts, held = self._history, self._prompts, self._sender.held
+        steps = self._script.steps
         waits = self._policy.cold and self._policy.function is None
-        last = self._script.steps[0]
-        for step in self._script.steps:
+        takes_runs = history.room(0) > 0 and len(steps) > _FEW_STEPS
+        last = steps[0]
+        while len(prompts) < len(steps):
+            step = steps[len(prompts)]
             if (step.is_routine and step.head is last.head) or self._can_hold(step, last):
-                # Nearly every request comes here.
                 head = step.head[-1].end
                 is_due = history.append(step, head) and not waits and bool(prompts)
                 if is_due and step.is_routine and step.head is last.head:
@@ -83,6 +88,8 @@ class Replay:
                     prompts.append(prompt)
                     if self._observer is not None:
                         self._observer(Sent(step, history.blocks, prompt))
+                    elif takes_runs:
+                        step = self._hold_routine(head, inf if waits else history.room(head))
             else:
                 self._send(step, last)
             last = step
@@ -92,6 +99,21 @@ class Replay:
         self.cost.prompt = sum(prompts)
         self.cost.peak_prompt = max(prompts)
         self.cost.edits = len(self._edited)
+
+    def _hold_routine(self, head: int, room: float) -> Step:
+        """Hold the routine requests that follow a held one, as far as they fit. Returns the last that is held."""
+        history, totals, start = self._history, self._script.totals, len(self._prompts)
+        end = totals.end_of_routine(start, room)
+        if end > start:
+            prompt_at_0 = head + history.tokens - totals.tokens[start]
+            length_at_0 = len(history.blocks) - totals.lengths[start]
+            prompts = [prompt_at_0 + tokens for tokens in totals.tokens[start + 1 : end + 1]]
+            lengths = [length_at_0 + length for length in totals.lengths[start + 1 : end + 1]]
+            self._sender.held += zip(lengths, prompts, totals.steps[start:end], strict=True)
+            self._prompts += prompts
+            added = totals.blocks[totals.lengths[start] : totals.lengths[end]]
+            history.extend(added, totals.tokens[end] - totals.tokens[start])
+        return totals.steps[end - 1]
 
     def _can_hold(self, step: Step, last: Step) -> bool:
         """Whether the read of a request that is not routine is known without the model. If so, prepare for it."""

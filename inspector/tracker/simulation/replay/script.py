@@ -6,6 +6,7 @@ from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.edits import Edit
 from inspector.tracker.prompt import Request
 from inspector.tracker.simulation.replay.blocks import Block, tokens_of
+from inspector.tracker.simulation.replay.routine import RunningTotals
 from inspector.tracker.simulation.replay.sizes import OwnEdit, PromptSizes
 from inspector.tracker.simulation.replay.stand_ins import StandInHead, stand_in_head
 from inspector.tracker.simulation.replay.steps import Sending, Sendings, Step
@@ -44,6 +45,7 @@ class Script:
         self._all_sendings = sendings
         self._head_key = b""
         self._results: ToolResults | None = None
+        self._totals: RunningTotals | None = None
         self.prefill_seconds = 0.0
         self.timed_tokens = 0
         """Those computed in `prefill_seconds`, where a local server reports it."""
@@ -63,6 +65,15 @@ class Script:
             self._results = ToolResults(len(sizes), sum(sizes), max(sizes, default=0))
         return self._results
 
+    @property
+    def totals(self) -> RunningTotals:
+        if self._totals is None or self._totals.steps is not self.steps:
+            self._totals = RunningTotals(self.steps)
+        return self._totals
+
+    def forget_totals(self) -> None:
+        self._totals = None
+
     def add(self, verdict: Verdict) -> None:
         self._add_step(verdict.served, *self.sizes.add(verdict), verdict.edits)
 
@@ -78,7 +89,7 @@ class Script:
                     self.peak_prompt = served.prompt
             else:
                 self._add_step(served, *sizes.add_append(served), edits=())
-        self._results = None
+        self._results = self._totals = None
 
     def _add_step(
         self, served: CacheResult, added: list[Block], own_edit: OwnEdit | None, edits: tuple[Edit, ...]
@@ -86,7 +97,7 @@ class Script:
         request, sizes = served.request, self.sizes
         prompt, growth = sizes.prompt, sum(map(tokens_of, added))
         sending = self._all_sendings.of(served)
-        self._results = None
+        self._results = self._totals = None
         if prompt > self.peak_prompt:
             self.peak_prompt = prompt
         if request.usage is not None and request.usage.prefill_seconds is not None:

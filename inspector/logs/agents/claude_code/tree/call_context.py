@@ -7,10 +7,12 @@ from inspector.tracker.prompt import Usage
 
 def context_of_call(parent: Context, usage: Usage | None) -> Context:
     """A new context whose `sent` is the call's history, and which its reply and the results will fill."""
-    if usage and not parent.edit:
-        parent = _relinked(parent, usage)
     thread = parent.thread
-    if due := thread.replacements[parent.replacements_applied :]:
+    last_call = thread.last_call or (thread.supersedes or thread).last_call
+    if last_call and last_call[0].sent is not parent.sent and usage and not parent.edit:
+        parent = _relinked(parent, usage, *last_call)
+        thread = parent.thread
+    if thread.replacements and (due := thread.replacements[parent.replacements_applied :]):
         parent = parent.with_results({call: result for each in due for call, result in each.items()})
         parent.replacements_applied = len(thread.replacements)
     context = thread.latest = parent.closed()
@@ -19,14 +21,9 @@ def context_of_call(parent: Context, usage: Usage | None) -> Context:
     return context
 
 
-def _relinked(parent: Context, usage: Usage) -> Context:
+def _relinked(parent: Context, usage: Usage, last: Context, last_usage: Usage) -> Context:
     """Links that skip the last call are wrong if the server read that call's whole prompt, to the token."""
-    thread = parent.thread
-    last_call = thread.last_call or (thread.supersedes or thread).last_call
-    if last_call is None:
-        return parent
-    last, last_usage = last_call
-    if last.sent is parent.sent or not last.assistant_segments:
+    if not last.assistant_segments:
         return parent
     cached = (last_usage.read or 0) + (last_usage.write or 0)
     if usage.read != cached or last_usage.prompt - cached > NEGLIGIBLE:

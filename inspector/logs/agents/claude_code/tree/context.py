@@ -42,13 +42,13 @@ class Context(Struct, eq=False, gc=False):
 
     thread: FileThread
     sent: History
-    assistant_segments: tuple[Segment, ...] = ()
-    user_segments: tuple[Segment, ...] = ()
     time: float | None = None
     """When the user's side last added to it, which is when a call that follows was sent."""
     edit: Literal["compaction", "rewrite"] | None = None
     replacements_applied: int = 0
     """How many of the thread's replacements `sent` has had."""
+    assistant_segments: tuple[Segment, ...] = ()
+    user_segments: tuple[Segment, ...] = ()
     features: int = 0
     awaits_results: bool = False
 
@@ -68,9 +68,7 @@ class Context(Struct, eq=False, gc=False):
 
     def closed(self) -> "Context":
         """The context of a call that is sent now."""
-        return Context(
-            self.thread, self.history(), time=self.time, edit=self.edit, replacements_applied=self.replacements_applied
-        )
+        return Context(self.thread, self.history(), self.time, self.edit, self.replacements_applied)
 
     def followed_by(self, message: Message) -> "Context":
         """A context with one more record, of either side."""

@@ -9,6 +9,12 @@ class FileThreads:
 
     def __init__(self) -> None:
         self._current: dict[tuple[str, bool], FileThread] = {}
+        self._all: list[FileThread] = []
+
+    def __del__(self) -> None:
+        # A thread and its latest context refer to each other, and the collector does not look at contexts.
+        for thread in self._all:
+            thread.latest = thread.last_call = None
 
     def current(self, row: Row, path: str) -> FileThread:
         found = self._current.get((path, row.in_sidechain))
@@ -30,6 +36,7 @@ class FileThreads:
         )
         if before and not thread.sidechain:
             thread.supersedes = before if before.named else before.supersedes
+        self._all.append(thread)
         self.resume(thread)
         return thread
 

@@ -55,7 +55,9 @@ class RecordTree:
             return
         if (row.subtype or row.type) in _TRAILING:
             parent = parent.thread.latest or parent
-        self._place(row, parent)
+        self.contexts[row.uuid] = parent
+        if self._late.awaited:
+            self._late.arrived(row.uuid)
 
     def add_input(self, row: Row, path: str, message: Message, time: float | None) -> None:
         """Place a prompt, a tool result or an attachment."""
@@ -110,8 +112,8 @@ class RecordTree:
     def add_microcompaction(self, row: Row, path: str, results: dict[str, Segment]) -> None:
         context = (self._parent(row, path) or self._assume_parent(row, path)).with_results(results)
         context.edit = context.edit or "rewrite"
-        context.thread.latest = context
-        self._place(row, context)
+        context.thread.latest = self.contexts[row.uuid] = context
+        self._late.arrived(row.uuid)
 
     def _forget_old_records(self) -> None:
         """So that memory does not grow with the length of a log. The end of each thread stays."""
@@ -120,11 +122,6 @@ class RecordTree:
                 del self.contexts[uuid]
                 self._messages.pop(uuid, None)
         self._forget_at = max(len(self.contexts), RECORDS_KEPT) + RECORDS_KEPT // 4
-
-    def _place(self, row: Row, context: Context) -> None:
-        self.contexts[row.uuid] = context
-        if self._late.awaited:
-            self._late.arrived(row.uuid)
 
     def _parent(self, row: Row, path: str) -> Context | None:
         """The context that a record continues; None if its parent has not been read."""
