@@ -3,8 +3,8 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from importlib import import_module
 from typing import NoReturn
 
@@ -12,15 +12,29 @@ from inspector import __version__
 from inspector.cli.shared import UsageError, exit_on_signals, set_encodings
 from inspector.runtime import batch_mode, screen_mode
 
+
+@contextmanager
+def _reading_mode() -> Iterator[None]:
+    """On a first run no price is stored yet, so the price list is loaded meanwhile in another process."""
+    from platformdirs import user_cache_path
+
+    with batch_mode(), ExitStack() as helper:
+        if not os.access(user_cache_path("inspector"), os.F_OK):
+            from inspector.helper import helper_process
+
+            helper.enter_context(helper_process(["inspector.tracker", "genai_prices.data"]))
+        yield
+
+
 # Each command, with the mode that it runs in.
 COMMANDS: dict[str, Callable[[], AbstractContextManager[None]]] = {
     "watch": screen_mode,
     "demo": screen_mode,
     "learn": screen_mode,
-    "report": batch_mode,
-    "simulate": batch_mode,
-    "compare": batch_mode,
-    "check": batch_mode,
+    "report": _reading_mode,
+    "simulate": _reading_mode,
+    "compare": _reading_mode,
+    "check": _reading_mode,
     "record": nullcontext,
 }
 DESCRIPTION = "See what each request of an AI agent did to the prompt cache: where, why, and what to do."

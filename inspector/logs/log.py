@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem, Shows
+from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem
 from inspector.logs.containers import (
     BAD_RECORD,
     COMPRESSED,
@@ -26,11 +26,11 @@ from inspector.tracker.prompt import (
     TEXT_BUDGET,
     Activity,
     DigestMemo,
+    Hash,
     Origin,
     Request,
     Source,
     Thread,
-    quick_hash,
     standard_hash,
 )
 from inspector.tracker.verdicts import Tracker, Verdict
@@ -56,9 +56,8 @@ class Log:
         rules: RuleBook | None = None,
         window: int = DEFAULT_WINDOW,
         text_budget: int | None = None,
-        shows_keys: bool = True,
+        hash: Hash = standard_hash,
     ) -> None:
-        """Without `shows_keys`, a transcript is hashed the quick way, and its keys are good only for comparing."""
         self.streams: list[Stream] = []
         self._cursors: dict[str, Cursor] = {}
         for stream in streams:
@@ -68,10 +67,7 @@ class Log:
             # Fetching from a packed file unpacks all that comes before, so more is held.
             is_packed = any(stream.path.endswith(COMPRESSED) for stream in self.streams)
             text_budget = TEXT_BUDGET if is_packed else _TEXT_HELD
-        # The keys of logged requests are also compared with those of other logs.
-        is_quick = not shows_keys and log_format.shows is Shows.HISTORY
-        load = partial(load_text, format_name=log_format.name)
-        self._memo = DigestMemo(load, text_budget, quick_hash if is_quick else standard_hash)
+        self._memo = DigestMemo(partial(load_text, format_name=log_format.name), text_budget, hash)
         self._reader = log_format.reader(self._memo)
         self._holder = self._reader if isinstance(self._reader, HoldsBack) else None
         self.tracker = Tracker(window=window, rules=rules, memo=self._memo)

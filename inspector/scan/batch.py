@@ -81,7 +81,7 @@ def _in_workers(
         workers = Workers()
         cleanup.callback(workers.close)
         if sys.platform == "linux" and threading.active_count() == 1:
-            # On a first run this imports the price list: once here, and not once in each copy.
+            # If the price list has to be imported, that is done once, and not once in each copy.
             price_list_date()
             workers.fork(min(cores(), len(bundles)))
     for running in [threads.submit(workers.run, bundle, on_progress) for bundle in bundles]:

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from inspector.logs.base import Problem
+from inspector.logs import FORMATS
+from inspector.logs.base import Problem, Shows
 from inspector.scan.catalog import Catalog
 from inspector.scan.contents import StreamState
 from inspector.scan.grouping import Streams
@@ -33,6 +34,8 @@ class Task(NamedTuple):
     since: float | None = None
     policies: tuple[str, ...] = ()
     """For a simulation. With none, it is the default sweep."""
+    beside_followed: bool = False
+    """Its calls are compared with those of logs that the screen follows, whose keys are the standard ones."""
 
 
 class LogResult(Struct):
@@ -97,6 +100,15 @@ class Job(NamedTuple):
     def size(self) -> int:
         return sum(state.size for state in self.states)
 
+    @property
+    def is_hashed_quickly(self) -> bool:
+        """Only where no key is shown. A transcript's keys are not compared with those of other logs either."""
+        return self.task.kind != "rows" and not self._needs_keys_of_followed
+
+    @property
+    def _needs_keys_of_followed(self) -> bool:
+        return self.task.beside_followed and FORMATS[self.streams[0].format].shows > Shows.HISTORY
+
     def recall(self, index: Index) -> LogResult | None:
         result = index.get(self._slot, self._basis, LogResult)
         return result if result is not None and self._is_whole(result) else None
@@ -117,6 +129,8 @@ class Job(NamedTuple):
         kind: str = self.task.kind
         if self.task.policies:
             kind += " of chosen policies"
+        if self._needs_keys_of_followed:
+            kind += " with standard keys"
         if self.repeats:
             kind += " without repeats"
         return Slot(self.streams[0].path, self.streams[0].part, kind)
@@ -124,7 +138,8 @@ class Job(NamedTuple):
     @property
     def _basis(self) -> object:
         versions = [state.version for state in self.states]
-        return self.task._replace(since=None), self.streams, self.labels, versions, sorted(map(repr, self.repeats))
+        task = self.task._replace(since=None, beside_followed=False)
+        return task, self.streams, self.labels, versions, sorted(map(repr, self.repeats))
 
     def _is_whole(self, result: LogResult) -> bool:
         return self.task.since is None or result.earliest >= self.task.since

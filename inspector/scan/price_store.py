@@ -1,11 +1,12 @@
 """Prices that were looked up before, so that a run need not import the price list, which takes 0.2 s."""
 
+from collections.abc import Callable
 from contextlib import closing
-from typing import Any
 
 from xxhash import xxh3_128_hexdigest
 
-from inspector.scan.index import Index, Slot
+from inspector.helper import call_in_helper
+from inspector.scan.index import Index, Slot, Value
 from inspector.tracker.cache import keep_prices_in
 
 _NAME = "prices"
@@ -14,13 +15,13 @@ _NAME = "prices"
 class _PriceStore:
     """It holds no connection between two look-ups, so it is safe in any thread and in a forked worker."""
 
-    def get(self, key: str, shape: Any) -> Any:
+    def value_of(self, key: str, shape: type[Value], look_up: Callable[[], Value]) -> Value:
         with closing(Index(_NAME)) as index:
-            return index.get(_slot(key), None, shape)
-
-    def put(self, key: str, value: object) -> None:
-        with closing(Index(_NAME)) as index:
-            index.put(_slot(key), None, value)
+            value = index.get(_slot(key), None, shape)
+            if value is None:
+                value = call_in_helper(look_up)
+                index.put(_slot(key), None, value)
+        return value
 
 
 def _slot(key: str) -> Slot:

@@ -14,6 +14,7 @@ from inspector.logs import Log
 from inspector.scan.jobs import Job, Kind, LogResult
 from inspector.scan.repeats import CallList, is_counted
 from inspector.tracker.cache import RuleBook
+from inspector.tracker.prompt import quick_hash, standard_hash
 from inspector.tracker.reports import ColdRun, Summariser, Summary, row, violations
 from inspector.tracker.simulation import Simulator, SourceCosts
 from inspector.tracker.verdicts import Appends, Verdict, conversation_id
@@ -47,7 +48,8 @@ def run(job: Job, on_progress: OnProgress) -> LogResult:
 class _Reading:
     def __init__(self, job: Job, on_progress: OnProgress) -> None:
         self.job = job
-        self.log = Log(job.streams, _rule_book(job.task.overrides), job.task.window, shows_keys=job.task.kind == "rows")
+        hash = quick_hash if job.is_hashed_quickly else standard_hash
+        self.log = Log(job.streams, _rule_book(job.task.overrides), job.task.window, hash=hash)
         self._on_progress = on_progress
         self._bytes_left = job.size
         self._calls = CallList(job.streams[0])

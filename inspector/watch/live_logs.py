@@ -34,7 +34,7 @@ class LiveLogs:
         self.logs: dict[str, Streams] = {}
         """As of the last time that every file had been identified."""
         self.is_surveyed = False
-        self.task = Task("summaries", options.rules.overrides, options.window)
+        self.task = Task("summaries", options.rules.overrides, options.window, beside_followed=True)
         self._cache = cache
         self._options = options
         self._changed_streams: set[str] = set()

@@ -74,7 +74,7 @@ class WatchLoop:
     def simulate(self, policies: tuple[str, ...]) -> None:
         self.stop_simulating()
         self._catalog.identify()
-        task = self._logs.task._replace(kind="simulation", policies=policies)
+        task = self._logs.task._replace(kind="simulation", policies=policies, beside_followed=False)
         jobs = jobs_for(task, self._catalog.logs.values(), self._catalog)
         self._simulation = Simulation(policies, jobs, self._index, self._post)
 

@@ -15,7 +15,7 @@ from inspector.tracker.cache.loss import (
 )
 from inspector.tracker.cache.marker_cache import earliest_reached, first_thought, unreached
 from inspector.tracker.cache.model import CacheModel
-from inspector.tracker.cache.price_list import PriceStore, keep_prices_in, load_price_list, price_list_date
+from inspector.tracker.cache.price_list import PriceStore, keep_prices_in, price_list_date
 from inspector.tracker.cache.prices import Rates
 from inspector.tracker.cache.replay import Bill, ColdCache, appended, replay
 from inspector.tracker.cache.result import CacheResult
@@ -44,7 +44,6 @@ __all__ = [
     "in_tokens",
     "is_cold",
     "keep_prices_in",
-    "load_price_list",
     "lost_beyond",
     "never_marked",
     "price_list_date",

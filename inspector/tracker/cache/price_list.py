@@ -7,7 +7,7 @@ can be kept from one run to the next.
 import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar
 
 if TYPE_CHECKING:
@@ -57,10 +57,8 @@ class Schedule(NamedTuple):
 class PriceStore(Protocol):
     """Keeps look-ups between runs. It must forget them when genai-prices is upgraded."""
 
-    def get(self, key: str, shape: Any) -> Any:
-        """The value that was put under this key, decoded by msgspec as `shape`; or None."""
-
-    def put(self, key: str, value: object) -> None: ...
+    def value_of(self, key: str, shape: type[Value], look_up: Callable[[], Value]) -> Value:
+        """What is kept under this key, decoded by msgspec as `shape`; or else a new look-up, which can be pickled."""
 
 
 _store: PriceStore | None = None
@@ -72,7 +70,7 @@ def keep_prices_in(store: PriceStore | None) -> None:
     _store = store
 
 
-def load_price_list() -> "DataSnapshot":
+def _load_price_list() -> "DataSnapshot":
     from genai_prices.data_snapshot import get_snapshot
 
     return get_snapshot()
@@ -86,22 +84,17 @@ def price_list_date() -> str:
 @lru_cache(1024)
 def schedule_of(listings: tuple[Listing, ...], service_tier: str, speed: str) -> Schedule | None:
     """From the first listing that exists."""
-    found = _kept(repr((listings, service_tier, speed)), list[Schedule], lambda: _find(listings, service_tier, speed))
+    question = listings, service_tier, speed
+    found = _kept(repr(question), list[Schedule], partial(_find, *question))
     return found[0] if found else None
 
 
 def _kept(key: str, shape: type[Value], look_up: Callable[[], Value]) -> Value:
-    if _store is None:
-        return look_up()
-    value: Value | None = _store.get(key, shape)
-    if value is None:
-        value = look_up()
-        _store.put(key, value)
-    return value
+    return look_up() if _store is None else _store.value_of(key, shape, look_up)
 
 
 def _latest_check() -> str:
-    providers = load_price_list().providers
+    providers = _load_price_list().providers
     comments = [provider.price_comments for provider in providers]
     comments += [model.price_comments for provider in providers for model in provider.models]
     return str(max(_CHECKED_ON.findall("\n".join(filter(None, comments))), default="unknown"))
@@ -111,7 +104,7 @@ def _find(listings: tuple[Listing, ...], service_tier: str, speed: str) -> list[
     """One schedule, or none."""
     for listing in listings:
         try:
-            _, model = load_price_list().find_provider_model(listing.model, None, listing.provider, listing.url)
+            _, model = _load_price_list().find_provider_model(listing.model, None, listing.provider, listing.url)
         except LookupError:
             continue
         return [_schedule(model, service_tier, speed)]

@@ -5,7 +5,6 @@ from collections import Counter
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from rapidfuzz.distance import Postfix, Prefix
 
 from inspector.tracker.edits.edit import Edit, MovedText
 from inspector.tracker.prompt import MEDIA_BYTES, DigestMemo, Node, Segment
@@ -25,6 +24,9 @@ class Overlap(NamedTuple):
 
 
 def overlap(was: str, now: str) -> Overlap:
+    # A log without edits never pays for this import.
+    from rapidfuzz.distance import Postfix, Prefix
+
     start = Prefix.similarity(was, now)
     return Overlap(start, min(Postfix.similarity(was, now), len(was) - start, len(now) - start))
 
@@ -71,8 +73,8 @@ def common_stretch(was: str, now: str, around: int) -> range:
     found = now.find(probe) if len(probe) == PROBE_CHARACTERS else -1
     if found < 0:
         return range(0)
-    before = Postfix.similarity(was[:around], now[:found])
-    return range(found - before, found + Prefix.similarity(was[around:], now[found:]))
+    before = overlap(was[:around][::-1], now[:found][::-1]).start
+    return range(found - before, found + overlap(was[around:], now[found:]).start)
 
 
 def _is_kept_last(edit: Edit, before: Node, tip: Node) -> bool:

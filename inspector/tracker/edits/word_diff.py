@@ -3,8 +3,6 @@
 import re
 from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import Indel
-
 from inspector.tracker.edits.nature import Nature, nature_of
 from inspector.tracker.edits.texts import overlap
 
@@ -48,6 +46,9 @@ def word_diff(was: str | None, now: str | None) -> Diff:
 
 
 def _aligned(was: str, now: str) -> list[Piece]:
+    # Only the screen shows a diff, so no command pays for this import.
+    from rapidfuzz.distance import Indel
+
     old, new = (_WORD.findall(text[:_ALIGNED_CHARACTERS]) for text in (was, now))
     if max(len(old), len(new)) > ALIGNED_WORDS or max(len(was), len(now)) > _ALIGNED_CHARACTERS:
         return [Piece("removed", was), Piece("added", now)]

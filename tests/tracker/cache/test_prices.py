@@ -130,11 +130,10 @@ def test_an_override_may_leave_out_the_output_price(prices, output):
 
 
 class Store(dict):
-    def get(self, key, shape):
-        return msgspec.msgpack.decode(self[key], type=shape) if key in self else None
-
-    def put(self, key, value):
-        self[key] = msgspec.msgpack.encode(value)
+    def value_of(self, key, shape, look_up):
+        if key not in self:
+            self[key] = msgspec.msgpack.encode(look_up())
+        return msgspec.msgpack.decode(self[key], type=shape)
 
 
 def test_kept_look_ups_need_no_price_list(monkeypatch):
@@ -145,7 +144,7 @@ def test_kept_look_ups_need_no_price_list(monkeypatch):
     keep_prices_in(Store())
     try:
         first = look_up()
-        monkeypatch.delattr(price_list, "load_price_list")
+        monkeypatch.delattr(price_list, "_load_price_list")
         assert look_up() == first
     finally:
         keep_prices_in(None)

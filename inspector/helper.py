@@ -1,0 +1,70 @@
+"""A second process that imports something slow while a command starts, and then runs the calls that need it.
+
+A first run spends as long importing the price list as importing everything else. This way both cores work meanwhile.
+"""
+
+import os
+import pickle
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib import import_module
+from typing import TypeVar
+
+Value = TypeVar("Value")
+
+_LARGEST_CALL = 2**16
+
+_calls: socket.socket | None = None
+
+
+@contextmanager
+def helper_process(modules: Sequence[str]) -> Iterator[None]:
+    """It is a fork, so there is none but on Linux and with a single thread. Later forks can call it too."""
+    global _calls
+    if sys.platform != "linux" or threading.active_count() > 1:
+        yield
+        return
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    pid = os.fork()
+    if pid == 0:
+        try:
+            ours.close()
+            _serve(theirs, modules)
+        finally:
+            os._exit(0)
+    theirs.close()
+    _calls = ours
+    try:
+        yield
+    finally:
+        _calls = None
+        ours.close()
+        os.kill(pid, signal.SIGKILL)
+        os.waitpid(pid, 0)
+
+
+def call_in_helper(function: Callable[[], Value]) -> Value:
+    """If there is no helper, or it fails, the call is made here."""
+    if _calls is not None:
+        # Each call brings a pipe for its answer, so that no process reads another's.
+        ours, theirs = os.pipe()
+        with suppress(OSError, EOFError), os.fdopen(ours, "rb") as answer:
+            with os.fdopen(theirs, "wb"):
+                socket.send_fds(_calls, [pickle.dumps(function)], [theirs])
+            value: Value = pickle.load(answer)
+            return value
+    return function()
+
+
+def _serve(calls: socket.socket, modules: Sequence[str]) -> None:
+    """Until every other process has ended."""
+    for module in modules:
+        import_module(module)
+    while (received := socket.recv_fds(calls, _LARGEST_CALL, maxfds=1))[0]:
+        call, (pipe,), *_ = received
+        with os.fdopen(pipe, "wb") as answer:
+            answer.write(pickle.dumps(pickle.loads(call)()))
