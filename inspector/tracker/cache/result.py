@@ -21,7 +21,7 @@ class Prediction(Struct, frozen=True, gc=False):
     """The entry, in a marker cache."""
 
 
-class CacheResult(Struct, frozen=True, eq=False):
+class CacheResult(Struct, frozen=True, eq=False, gc=False):
     """A request with its chain, and what the cache read and wrote of it."""
 
     request: Request

@@ -36,7 +36,7 @@ class Thread(Struct, frozen=True, gc=False):
     """Of the agent's program, where the log names it."""
 
 
-class Request(Struct, frozen=True, eq=False):
+class Request(Struct, frozen=True, eq=False, gc=False):
     """One model call: what was sent, when and by whom, and what the provider reported."""
 
     head: Head

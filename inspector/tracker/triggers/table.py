@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
@@ -103,6 +103,7 @@ def table() -> Table:
     return convert(tomllib.loads(files(__package__).joinpath("triggers.toml").read_text("utf-8")), Table)
 
 
+@lru_cache(256)
 def release_of(version: str) -> tuple[int, ...]:
     """The numbers of a version such as 0.144.0-alpha.4; none if it is spelled otherwise."""
     found = re.match(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", version)

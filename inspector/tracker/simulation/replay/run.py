@@ -49,6 +49,7 @@ class Replay:
         self._policy = policy
         self._observer = observer
         self._forgets = policy.forgets
+        self._summary_tokens = policy.summary or DEFAULT_SUMMARY
         self._history = EditedHistory(policy)
         self._sender = Sender(script, self._history, rules, policy.lifetime)
         self._prompts: list[int] = []
@@ -81,7 +82,7 @@ class Replay:
                 if is_due and step.is_routine and step.head is last.head:
                     is_due = not self._edit_without_model(step)
                 prompt = history.tokens + head
-                if is_due or (not held and prompt - step.growth < step.sending.route.rules.minimum):
+                if is_due or (not held and max(prompt - step.growth, head) < step.sending.route.rules.minimum):
                     self._send_appended(step, last)
                 else:
                     held.append((len(history.blocks), prompt, step))
@@ -147,17 +148,35 @@ class Replay:
     def _edit_without_model(self, step: Step) -> bool:
         """Make an edit that is due, if the request can then read only its head. Returns whether that was so."""
         policy, sending, head = self._policy, step.sending, step.head[-1]
-        if policy.compact or policy.function or self._observer is not None:
+        if policy.function or self._observer is not None or not head.marker or head.end < sending.route.rules.minimum:
             return False
-        if not head.marker or head.end < sending.route.rules.minimum:
-            return False
+        if policy.compact:
+            return self._compact_without_model(step)
         if not self._sender.next_edit_loses_every_entry(sending):
             return False
         self._history.edit(head.end, is_cold=False)
+        self._start_after_edit(head.end)
+        return True
+
+    def _compact_without_model(self, step: Step) -> bool:
+        """After a held request, the summarising call reads just what that one sent."""
+        policy, sending, held, head = self._policy, step.sending, self._sender.held, step.head[-1].end
+        if not held or policy.prune is not None or policy.window is not None:
+            return False
+        if len(self._prompts) < self._script.last_edited:
+            # That edit may fall back on the summary's entry, of which the model must then have heard.
+            return False
+        if len(sending.markers) != 1 or len(sending.lifetimes) != 1 or not self._compaction_is_due(head, is_cold=False):
+            return False
+        self._sender.charge_summary(step, self._history.tokens + head, self._prompts[-1], self._summary_tokens)
+        self._replace_with_summary()
+        self._start_after_edit(head)
+        return True
+
+    def _start_after_edit(self, head: int) -> None:
         if self._take_change():
             self._edited.add(len(self._prompts))
-            self._sender.start_run(head.end)
-        return True
+            self._sender.start_run(head)
 
     def _send(self, step: Step, last: Step) -> None:
         self._sender.catch_up()
@@ -224,11 +243,13 @@ class Replay:
         changed = self._take_change()
         if not self._compaction_is_due(head, is_cold):
             return changed
-        summary = self._policy.summary or DEFAULT_SUMMARY
         warm = self._warm(step, history.tokens, is_cold, changed)
-        self._sender.summarise(step, history.tokens + head, summary, warm, is_edited or changed)
-        history.replace([summary_block(self._script.sizes.memo, summary, len(self._prompts) + 1)])
+        self._sender.summarise(step, history.tokens + head, self._summary_tokens, warm, is_edited or changed)
+        self._replace_with_summary()
         return self._take_change()
+
+    def _replace_with_summary(self) -> None:
+        self._history.replace([summary_block(self._script.sizes.memo, self._summary_tokens, len(self._prompts) + 1)])
 
     def _take_change(self) -> bool:
         unchanged = self._history.take_change()
@@ -241,8 +262,7 @@ class Replay:
         if policy.compact is None or head + tokens <= policy.compact or (policy.cold and not is_cold):
             return False
         # Where no summary fits below the threshold, every request would be compacted, to no gain.
-        summary = policy.summary or DEFAULT_SUMMARY
-        return head + summary < policy.compact or tokens >= 2 * summary
+        return head + self._summary_tokens < policy.compact or tokens >= 2 * self._summary_tokens
 
     def _keep_alive(self, last: Step, pause: float) -> float | None:
         """Make the calls that fall in the pause after a request. Returns the time of the last."""

@@ -36,6 +36,8 @@ class Script:
         """Each that its steps use."""
         self.edited_at: set[int] = set()
         """The serial numbers of the blocks at which the log's own edits begin."""
+        self.last_edited = 0
+        """The index of the last step that has such an edit."""
         self.peak_prompt = 0
         self.idle_before = first.idle or 0
         self.resumes = _shared_tokens(first)
@@ -119,6 +121,7 @@ class Script:
             head = self._head_of(served, edits, head)
         if own_edit is not None:
             self.edited_at.add(own_edit.first_changed)
+            self.last_edited = len(self.steps)
         is_paused = pause >= sending.quiet_pause
         self.has_pauses |= is_paused
         if is_paused or own_edit is not None or head is not last.head or not sending.caches_to_the_end:

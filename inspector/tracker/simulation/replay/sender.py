@@ -57,6 +57,9 @@ class Sender:
     def summarise(self, step: Step, prompt: int, summary: int, warm: int, is_edited: bool) -> None:
         """Make a call that reads what is cached of the history, writes nothing, and returns a summary."""
         read = max(self._serve(step, prompt, len(self._history.blocks), step.time, is_edited).read, min(warm, prompt))
+        self.charge_summary(step, prompt, read, summary)
+
+    def charge_summary(self, step: Step, prompt: int, read: int, summary: int) -> None:
         rates = step.sending.route.prices.rates(step.time, prompt)
         self.cost.charge(rates, prompt, read)
         if rates is not None:
