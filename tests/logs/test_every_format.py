@@ -1,5 +1,6 @@
 """What every reader has to stand: damaged input, hostile text, and a log that arrives in pieces."""
 
+import gc
 import os
 import random
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from inspector.logs import FORMATS, Log, load_text, streams_in
+from inspector.tracker.prompt import Node, quick_hash, standard_hash
 from inspector.tracker.reports import row
 from tests.every_format import EVERY_SAMPLE, FOLDER
 from tests.mutations import change_a_field, exercised, logs_in
@@ -61,6 +63,24 @@ def test_a_sample_is_read_without_a_problem_and_left_as_it_was(folder):
 def test_a_prompt_is_found_again_in_its_log(folder):
     prompts = [segment for segment in segments_in(folder) if segment.is_prompt]
     assert prompts and [segment.preview for segment in prompts if not load_text(segment)] == []
+
+
+def test_the_quick_hash_changes_nothing_but_the_keys_and_still_finds_each_prompt(folder):
+    for streams in logs_in(folder):
+        standard, quick = (list(Log(streams, hash=each).read(final=True)) for each in (standard_hash, quick_hash))
+        assert [row(each) | {"key": ""} for each in quick] == [row(each) | {"key": ""} for each in standard]
+        assert all(load_text(each.new_prompt) for each in quick if each.new_prompt)
+
+
+def test_a_log_that_has_been_read_leaves_no_chain_behind(folder):
+    def nodes():
+        gc.collect()
+        return sum(type(each) is Node for each in gc.get_objects())
+
+    exercised(folder)
+    before = nodes()
+    exercised(folder)
+    assert nodes() <= before
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="lists open files in /proc")

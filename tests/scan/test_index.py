@@ -60,11 +60,11 @@ def test_only_a_changed_file_is_read_again(capsys, logs, reads, monkeypatch):
 
 def test_only_a_first_run_loads_the_price_list(capsys, logs):
     script = "import sys; from inspector.scan import file_tree; from inspector.cli import main; file_tree.CLOCK_TICK_NS = -1;"
-    script += "main(sys.argv[1:]); sys.exit('genai_prices' in sys.modules)"
-    command = [sys.executable, "-c", script, "report", logs]
-    assert subprocess.run(command, capture_output=True).returncode == 1
+    script += "sys.exit(main(sys.argv[1:]))"
+    command = [sys.executable, "-X", "importtime", "-c", script, "report", logs]
+    assert b"genai_prices" in subprocess.run(command, capture_output=True, check=True).stderr
     save(logs / "c.jsonl", transcript("c", 3, first=3))
-    assert subprocess.run(command, capture_output=True).returncode == 0
+    assert b"genai_prices" not in subprocess.run(command, capture_output=True, check=True).stderr
 
 
 def rewrite_in_place(logs, patch):

@@ -5,6 +5,8 @@ import random
 import pytest
 
 from inspector.tracker.simulation import Policy, Simulator, replayed_verdicts
+from inspector.tracker.simulation.replay import Replay
+from inspector.tracker.simulation.simulator import Scripts
 from tests.harness import CLAUDE, GPT, LOCAL, Harness, turns
 
 
@@ -48,6 +50,24 @@ def test_a_replay_costs_what_the_policy_really_costs(seed, model, undoing):
     assert [point.prompt for point in curve] == pytest.approx([each.served.prompt for each in real.verdicts], abs=10)
     assert results.logged.usd == pytest.approx(logged.usd, rel=1e-3)
     assert results.trials[0].cost.usd == pytest.approx(real.usd, rel=2e-3)
+
+
+@pytest.mark.parametrize("undoing", [False, True], ids=["appends", "rewinds"])
+@pytest.mark.parametrize("seed", range(6))
+def test_a_replay_that_is_watched_request_by_request_costs_the_same(seed, undoing):
+    logged = Harness(CLAUDE, turns(seed, undoing=undoing), "5m")
+    scripts = Scripts(logged.tracker, "segments")
+    (script,) = {scripts.add(verdict) for verdict in logged.verdicts}
+    for text in (
+        "lifetime=1h",
+        "keepalive=2",
+        "compact=9k,summary=1k",
+        "compact=20k,summary=2k",
+        "window=15k,batch=5k",
+    ):
+        quick, watched = (Replay(script, Policy.parse(text), logged.tracker.rules, each) for each in (None, [].append))
+        assert quick.points == watched.points
+        assert quick.cost.usd == pytest.approx(watched.cost.usd, rel=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(4))
