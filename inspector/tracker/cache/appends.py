@@ -22,25 +22,18 @@ _how_sent = attrgetter(
 )
 
 
-def can_start_run(served: CacheResult) -> bool:
-    """Whether a request that has been stored left an entry of known size at its end, and no marker is logged."""
-    request, route = served.request, served.route
-    if request.markers_logged or route.rules.kind != "marker" or not request.answered or not request.history.depth:
-        return False
-    return request.time is not None and bool(served.lifetime) and _is_one_prefix(request.usage, bool(served.long_write))
-
-
 def serve_run(previous: CacheResult, requests: Iterator[Request]) -> tuple[list[CacheResult], Request | None]:
     """Serve and store requests for as long as each is such a call. Also returns the first that is not, if any."""
     route, head, lifetime = previous.route, previous.request.head.tip, previous.lifetime or 0
-    entries, prices = route.entries["messages"], route.prices
+    entries, prices, is_long = route.entries["messages"], route.prices, bool(previous.long_write)
+    entry = entries.get(previous.tip.key)
+    if entry is None or not _left_exactly(previous, entry) or not _is_one_prefix(previous.request.usage, is_long):
+        return [], next(requests, None)
     rates = prices.rates(previous.request.time, previous.prompt)
-    is_long = bool(previous.long_write)
     drops_thinking = route.strips or route.rules.drops_old_thinking
     usual = _how_sent(
         replace(previous.request, events=(), recorded_edit=None, diagnosis=None, warmed_at=None, first_byte=0)
     )
-    entry = entries[previous.tip.key]
     run: list[CacheResult] = []
     for request in requests:
         usage, time, shared = request.usage, request.time, previous.tip
@@ -48,7 +41,7 @@ def serve_run(previous: CacheResult, requests: Iterator[Request]) -> tuple[list[
             break
         if usage.read != entry.tokens or not _is_one_prefix(usage, is_long) or not entry.alive(time):
             break
-        if time < (previous.request.time or 0) or prices.rates(time, usage.prompt) is not rates:
+        if not 0 <= time - (previous.request.time or 0) <= lifetime or prices.rates(time, usage.prompt) is not rates:
             break
         node = tip = request.history.chained(head)
         while node.depth > shared.depth and node.key not in entries:
@@ -73,6 +66,13 @@ def serve_run(previous: CacheResult, requests: Iterator[Request]) -> tuple[list[
     if run:
         keep_head_alive(previous)
     return run, request
+
+
+def _left_exactly(served: CacheResult, entry: Entry) -> bool:
+    """Whether the entry at a request's end is as its usage has it, in a marker cache whose markers are not logged."""
+    if served.request.markers_logged or served.route.rules.kind != "marker":
+        return False
+    return entry.exact and entry.tokens == served.read + served.write
 
 
 def _is_one_prefix(usage: Usage | None, is_long: bool) -> bool:

@@ -6,7 +6,7 @@ A prediction reads only what earlier requests reported. It is a lower bound, sin
 from collections.abc import Iterator
 
 from inspector.tracker.cache import automatic_cache, marker_cache
-from inspector.tracker.cache.appends import can_start_run, serve_run
+from inspector.tracker.cache.appends import serve_run
 from inspector.tracker.cache.result import CacheResult, Prediction
 from inspector.tracker.cache.routes import Routes
 from inspector.tracker.cache.rules import RuleBook, Rules
@@ -94,8 +94,6 @@ class CacheModel:
         self, previous: CacheResult, requests: Iterator[Request]
     ) -> tuple[list[CacheResult], Request | None]:
         """Serve and store the plain appends that follow a stored request. Also returns the request after them."""
-        if not can_start_run(previous):
-            return [], next(requests, None)
         run, following = serve_run(previous, requests)
         if run:
             self._routes.forget_expired(run[-1].request.time, len(run))

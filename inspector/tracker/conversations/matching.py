@@ -25,6 +25,8 @@ _SHORTEST_QUESTION = 20
 _STAMP_BYTES = 12
 # A summary may be checked in a second request, but no side call has more.
 _LONGEST_SIDE_CALL = 2
+LATELY = 200
+"""Within this many answered requests, each of the subagents that work side by side has had its turn."""
 
 Match = tuple[Conversation, bool]
 """A request's conversation, and whether the request opens with its summary."""
@@ -95,12 +97,20 @@ class Conversations:
         if conversation.side_call_of is None:
             self._sent.add(served.tip.after(served.shared.depth) if new is None else new, conversation)
 
-    def remember_appends(self, run: list[CacheResult]) -> None:
-        """Move the latest conversation, which the log names, on by these plain appends."""
-        assert self._latest is not None
+    def lately_active(self, thread: Thread | None) -> Conversation | None:
+        """That thread's conversation, if one of the last few requests was its own and no side call has come since."""
+        found = self._named.get(thread.id) if thread else None
+        if found is None or self._answered - found.last_seen >= LATELY or self.side_call_came_between(found):
+            return None
+        return found if found.listed else None
+
+    def remember_appends(self, conversation: Conversation, run: list[CacheResult]) -> None:
+        """As `remember`, for plain appends to a conversation that the log names."""
+        conversation.advance_by_appends(run)
         self._answered += len(run)
-        self._latest.last_seen = self._answered
-        self._latest.advance_by_appends(run)
+        conversation.last_seen = self._answered
+        if conversation is not self._latest:
+            self._make_latest(conversation, run[0].request)
 
     def side_call_came_between(self, conversation: Conversation) -> bool:
         """Whether the latest request was the only one of another conversation."""

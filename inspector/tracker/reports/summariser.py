@@ -41,11 +41,7 @@ class Summariser:
             return
         served, request = verdict.served, verdict.served.request
         summary = self._summaries.get(verdict.conversation) or self._open(verdict)
-        summary.model = request.model
-        summary.rules_assumed = served.route.rules.assumed
-        summary.title = (request.thread and request.thread.title) or summary.title or served.tip.prompt
-        if request.time is not None and request.time > (summary.last_time or 0):
-            summary.last_time = request.time
+        _note_request(summary, served)
         if not request.pending:
             _period_totals(summary, served).count(verdict)
         if request.answered:
@@ -102,7 +98,7 @@ class Summariser:
     def _add_appends(self, appends: Appends) -> None:
         summary, run = self._summaries[appends.conversation], appends.served
         summary.title = summary.title or next((each.tip.prompt for each in run if each.tip.prompt), None)
-        summary.last_time = max(summary.last_time or 0, run[-1].request.time or 0)
+        _note_request(summary, run[-1])
         for _, within_period in groupby(run, _period_start):
             part = list(within_period)
             _period_totals(summary, part[0]).count_appends(part)
@@ -127,6 +123,15 @@ class Summariser:
             summary.latest = _latest(unwritten.latest)
         if unwritten is not None and unwritten.breaks is not None:
             summary.findings = merged([*summary.findings, *unwritten.breaks.findings()])
+
+
+def _note_request(summary: Summary, served: CacheResult) -> None:
+    request = served.request
+    summary.model = request.model
+    summary.rules_assumed = served.route.rules.assumed
+    summary.title = (request.thread and request.thread.title) or summary.title or served.tip.prompt
+    if request.time is not None and request.time > (summary.last_time or 0):
+        summary.last_time = request.time
 
 
 def _latest(served: CacheResult) -> Latest:

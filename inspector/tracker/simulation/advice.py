@@ -14,7 +14,7 @@ from inspector.tracker.simulation.simulator import Scripts, TrackedLog
 from inspector.tracker.simulation.sweep import COMPACTIONS, LIFETIMES
 from inspector.tracker.simulation.table import LEAST_SHARE, gentlest
 from inspector.tracker.simulation.units import Unit, amount, token_prices
-from inspector.tracker.verdicts import Appends, Verdict
+from inspector.tracker.verdicts import LATELY, Appends, Verdict
 
 _POLICIES = {policy.name: policy for policy in (*LIFETIMES, *COMPACTIONS)}
 _GPT_LIFETIMES = ("lifetime=30m", "lifetime=12h")
@@ -110,7 +110,7 @@ class Adviser:
         if len(script.steps) == 1:
             self._units[conversation] = token_prices(verdict.served).unit
             if len(self._scripts.by_conversation) > self._close_at:
-                self._close_oldest(but=conversation)
+                self._close_oldest()
 
     def add_appends(self, appends: Appends) -> None:
         self._scripts.add_appends(appends)
@@ -130,15 +130,18 @@ class Adviser:
         self._scripts.forget_costs()
         return found
 
-    def _close_oldest(self, but: str) -> None:
+    def _close_oldest(self) -> None:
         """Advise the short conversations that have been quiet longest, and drop their scripts.
 
         One that goes on gets a new script, which loses nothing, as no policy had edited its history.
         """
         scripts = self._scripts.by_conversation
-        short = [name for name, script in scripts.items() if script.peak_prompt <= _LOWEST_THRESHOLD and name != but]
+        short = [name for name, script in scripts.items() if script.peak_prompt <= _LOWEST_THRESHOLD]
         short.sort(key=lambda name: scripts[name].steps[-1].time or 0)
         for name in short[: len(short) // 2]:
+            if self._scripts.requests - scripts[name].last_added < LATELY:
+                # `Appends` may follow, and they cannot open a script.
+                continue
             self._closed[name] = self.advice(name)
             del scripts[name], self._units[name]
             self._head_changes.pop(name, None)

@@ -45,6 +45,7 @@ class Scripts:
         self._log = log
         self._detail: Detail = detail
         self.by_conversation: dict[str, Script] = {}
+        self.requests = 0
         self._costs: dict[Script, dict[Policy, Cost]] = {}
         self._summaries: list[int] = []
         self._sendings = Sendings()
@@ -57,6 +58,7 @@ class Scripts:
             sizes = PromptSizes(self._log.memo, self._detail)
             script = self.by_conversation[verdict.conversation] = Script(verdict, sizes, self._sendings)
         script.add(verdict)
+        script.last_added = self.requests = self.requests + 1
         if verdict.edit == "compaction" and (left := script.sizes.prompt - script.sizes.head_tokens) > 0:
             insort(self._summaries, left)
         if self._costs:
@@ -66,6 +68,7 @@ class Scripts:
     def add_appends(self, appends: Appends) -> None:
         script = self.by_conversation[appends.conversation]
         script.add_appends(appends.served)
+        script.last_added = self.requests = self.requests + len(appends.served)
         self._costs.pop(script, None)
 
     def forget_costs(self) -> None:

@@ -4,7 +4,7 @@ A cause is stated only on evidence. Whatever else differed is a suspect. Code de
 them are in `edit_words`, `cause_words`, `first_requests` and `suspects`.
 """
 
-from inspector.tracker.conversations import conversation_id
+from inspector.tracker.conversations import LATELY, conversation_id
 from inspector.tracker.verdicts.appends import Appends
 from inspector.tracker.verdicts.causes import Cause
 from inspector.tracker.verdicts.changes import Growth
@@ -18,6 +18,7 @@ from inspector.tracker.verdicts.verdict import Bar, Verdict
 __all__ = [
     "GATED_CAUSES",
     "GATED_EDITS",
+    "LATELY",
     "NO_REASON",
     "Appends",
     "Bar",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
@@ -122,18 +123,29 @@ class Tracker:
         No run begins before `since`, so that requests from before then can be left out one by one.
         """
         requests = iter(requests)
-        request = next(requests, None)
-        while request is not None:
-            verdict = self.observe(request)
-            yield verdict
-            if request.thread is None or (request.time or 0) < (since or 0):
-                request = next(requests, None)
-                continue
-            run, request = self._cache.serve_appends(verdict.served, requests)
-            if run:
-                self._breaks.note_appends(verdict.served, run)
-                self._conversations.remember_appends(run)
-                yield Appends(verdict.conversation, run)
+        for request in requests:
+            waiting: Request | None = request
+            while waiting is not None and (found := self._take_run(waiting, requests, since or 0)):
+                appends, waiting = found
+                yield appends
+            if waiting is not None:
+                yield self.observe(waiting)
+
+    def _take_run(
+        self, first: Request, later: Iterator[Request], since: float
+    ) -> tuple[Appends, Request | None] | None:
+        """The run that begins with a request, if one does, and the request after it."""
+        if first.markers_logged or self._reserved:
+            return None
+        conversation = self._conversations.lately_active(first.thread)
+        if conversation is None or (previous := conversation.previous) is None or (previous.request.time or 0) < since:
+            return None
+        run, following = self._cache.serve_appends(previous, chain((first,), later))
+        if not run:
+            return None
+        self._breaks.note_appends(previous, run)
+        self._conversations.remember_appends(conversation, run)
+        return Appends(conversation.id, run), following
 
     def forget(self, thread: str) -> None:
         """Free the history of a thread that will have no more requests."""

@@ -93,8 +93,9 @@ def session(seed, memo, upsets=0.15):
     rng = random.Random(seed)
     model = rng.choice(["claude-sonnet-4-5", "claude-opus-4-6", "claude-unheard-of"])
     agents = [Agent(name, memo, rng, model) for name in ("main", "other")]
+    switches = 0.04 if seed % 2 else 0.6
     for _ in range(160):
-        if rng.random() < 0.04:
+        if rng.random() < switches:
             agents.reverse()
         yield agents[0].request(rng.choice(UPSETS) if rng.random() < upsets else None)
 

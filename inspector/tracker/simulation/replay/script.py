@@ -39,6 +39,8 @@ class Script:
         self.last_edited = 0
         """The index of the last step that has such an edit."""
         self.peak_prompt = 0
+        self.last_added = 0
+        """How many requests the log had when this script last took one."""
         self.idle_before = first.idle or 0
         self.resumes = _shared_tokens(first)
         """What its first request shares with one that the script does not hold, which came that long before."""
