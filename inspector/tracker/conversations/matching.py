@@ -111,6 +111,9 @@ class Conversations:
         conversation.last_seen = self._answered
         if conversation is not self._latest:
             self._make_latest(conversation, run[0].request)
+        if conversation.has_ended:
+            # Its file ended while the run was being read.
+            self._unpacked.pop(conversation, None)
 
     def side_call_came_between(self, conversation: Conversation) -> bool:
         """Whether the latest request was the only one of another conversation."""
@@ -155,6 +158,7 @@ class Conversations:
 
     def forget(self, thread: str) -> None:
         if (conversation := self._named.pop(thread, None)) is not None:
+            conversation.has_ended = True
             self._unpacked.pop(conversation, None)
 
     def _open_thread(self, thread: Thread) -> Conversation:

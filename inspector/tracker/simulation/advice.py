@@ -1,5 +1,6 @@
 """Advice that is measured: each piece is a policy or a fix, replayed on every conversation that it would apply to."""
 
+from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import get_args
@@ -21,6 +22,8 @@ _GPT_LIFETIMES = ("lifetime=30m", "lifetime=12h")
 _LOWEST_THRESHOLD = min(policy.compact or 0 for policy in COMPACTIONS)
 # A server's log can have any number of conversations. Far fewer than this are open at one time.
 _SCRIPTS_HELD = 2000
+# A longer first request would take more memory as it is than as a script.
+_QUESTION_SEGMENTS = 4
 # Each fix's action, what is added to it for a cache that takes markers, and its caveat.
 _FIX_WORDS = {
     "changes_last": (
@@ -96,12 +99,25 @@ class Adviser:
     def __init__(self, log: TrackedLog) -> None:
         self._rules = log.rules
         self._scripts = Scripts(log, "requests")
+        self._waiting: OrderedDict[str, Verdict] = OrderedDict()
+        """First requests on which no advice can be given, as long as no second follows. Most side calls are such."""
         self._head_changes: dict[str, HeadChanges] = {}
         self._units: dict[str, Unit] = {}
         self._closed: dict[str, list[Advice]] = {}
         self._close_at = _SCRIPTS_HELD
 
     def add(self, verdict: Verdict) -> None:
+        is_question = verdict.previous is None and verdict.served.request.history.depth <= _QUESTION_SEGMENTS
+        if is_question and verdict.change is None and not verdict.served.markers:
+            self._waiting[verdict.conversation] = verdict
+            if len(self._waiting) > _SCRIPTS_HELD:
+                self._waiting.popitem(last=False)
+            return
+        if first := self._waiting.pop(verdict.conversation, None):
+            self._add_to_script(first)
+        self._add_to_script(verdict)
+
+    def _add_to_script(self, verdict: Verdict) -> None:
         script, conversation = self._scripts.add(verdict), verdict.conversation
         if not script.agent and verdict.change is not None:
             changes = self._head_changes.get(conversation) or HeadChanges()
@@ -148,8 +164,9 @@ class Adviser:
         self._close_at = max(_SCRIPTS_HELD, 2 * len(scripts))
 
     def _policies(self, script: Script, unit: Unit) -> Iterator[tuple[Advice, Cost]]:
+        lifetimes = {seconds for sending in script.sendings for seconds in sending.lifetimes}
         for name, policy in _POLICIES.items():
-            if (policy.compact or 0) >= script.peak_prompt:
+            if (policy.compact or 0) >= script.peak_prompt or (policy.lifetime and lifetimes <= {policy.lifetime}):
                 continue
             acting = self._scripts.acting(script, policy)
             if not (acting.compact or acting.lifetime) or why_unjudged(policy, script):
