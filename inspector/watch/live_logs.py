@@ -92,6 +92,8 @@ class LiveLogs:
             self._arrived[job.name] = job, result
             self._unread.pop(job.name, None)
             self._unlisted.add(job.name)
+            if job.name in self.followed:
+                self._hand_over_cached(job.name)
         self.listings.fetch_titles(SLICE_SECONDS)
 
     def update_listings(self) -> None:
@@ -113,7 +115,9 @@ class LiveLogs:
         if name not in self.followed:
             listed = self.listings.summaries_of(name)
             self.followed[name] = FollowedLog(streams, self._options, listed, has_grown)
-            self._forget_cached(name)
+            # A result that is on its way still brings advice, which would otherwise be worked out in this process.
+            if self._unread.pop(name, None) is None:
+                self._hand_over_cached(name)
         return self.followed[name]
 
     def modified(self, streams: Iterable[Stream]) -> float:
@@ -182,6 +186,12 @@ class LiveLogs:
         self._cache.put(job)
         if job.name not in self.listings.by_log:
             self._unread[job.name] = job.size
+
+    def _hand_over_cached(self, name: str) -> None:
+        if name in self._arrived:
+            _, result = self._arrived[name]
+            self.followed[name].take_advice(result.summaries)
+        self._forget_cached(name)
 
     def _forget_cached(self, name: str) -> None:
         self._cache.remove(name)

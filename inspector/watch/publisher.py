@@ -38,6 +38,7 @@ class Publisher:
         self._posted: Tracked | None = None
         self._posted_from: TrackedLog | None = None
         self._verdicts_posted = 0
+        self._posted_at = 0.0
         self._conversations_posted: set[str] = set()
         self._focused: Focused | None = None
         self._found: int | None = None
@@ -79,8 +80,13 @@ class Publisher:
                 self._conversations_posted.clear()
                 self._focused = None
                 self._post_batch(opened, _setup_of(opened), fresh=True)
-        elif self._verdicts_posted < len(opened.tracked.verdicts):
+        elif self._verdicts_posted < len(opened.tracked.verdicts) and self._is_batch_due(opened.tracked):
             self._post_batch(opened, posted.setup, fresh=False)
+
+    def _is_batch_due(self, tracked: TrackedLog) -> bool:
+        """Each batch costs a redraw, which would otherwise take half of the time in which a long log is read."""
+        is_full = len(tracked.verdicts) - self._verdicts_posted >= BATCH
+        return tracked.was_read or is_full or time.monotonic() >= self._posted_at + _PROGRESS_SECONDS
 
     def _post_batch(self, opened: FollowedLog, setup: TrackerSetup, fresh: bool) -> None:
         size = BATCH * _OPENING_BATCHES if fresh and opened.tracked.was_read else BATCH
@@ -88,6 +94,7 @@ class Publisher:
         self._verdicts_posted += len(batch)
         self._conversations_posted.update(verdict.conversation for verdict in batch)
         self._posted = Tracked(opened.name, batch, setup, fresh)
+        self._posted_at = time.monotonic()
         self._post(self._posted)
 
     def _post_focus(self) -> None:

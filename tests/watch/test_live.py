@@ -7,10 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from inspector.logs import Log
+from inspector.logs import Log, streams_in
+from inspector.scan import Job, Task, running
+from inspector.tracker import RuleBook
 from inspector.tracker.reports import overview
 from inspector.watch import Listed, Simulating, Tracked, live_logs
 from inspector.watch.following import followed_log, tracked_log
+from inspector.watch.following.tally import Tally
 from tests.builders import START, body, line, log, prose, usage
 from tests.claude_code import Transcript
 from tests.watch.logs import recording, run, save, transcript, turns
@@ -216,3 +219,21 @@ def test_every_conversation_of_an_opened_log_is_advised_however_little_time_ther
     )
     screen = step.start(save(tmp_path / "run", log(*requests)))
     step.until(lambda: [bool(each.summary.advice) for each in screen.listings] == [True] * 6)
+
+
+@pytest.mark.parametrize("has_grown", [False, True])
+def test_advice_from_a_whole_reading_spares_the_replays_until_the_log_grows(tmp_path, has_grown):
+    requests = [body("acdefgh"[:n], system=f"{prose('a', 3000)} It is 9:0{n}.") for n in (1, 3, 5, 7)]
+    streams = tuple(streams_in(str(save(tmp_path / "run", log(*requests[:3])))))
+    job = Job(Task("summaries", "", 5), streams, (), ())
+    (whole,) = running.run(job, lambda size: None).summaries
+    if has_grown:
+        save(tmp_path / "run", line(requests[3], at=30))
+    tracked = tracked_log.TrackedLog(streams, RuleBook(), 5)
+    tracked.read(60)
+    tally = Tally(tracked, [])
+    tally.take_advice([whole])
+    tally.catch_up(frozenset())
+    tally.advise(60)
+    (summary,) = tally.summaries(frozenset())
+    assert summary.advice and (summary.advice is whole.advice) != has_grown

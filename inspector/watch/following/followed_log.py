@@ -74,6 +74,9 @@ class FollowedLog:
         self._had_last_look = False
         self._look(changed)
 
+    def take_advice(self, summaries: Sequence[Summary]) -> None:
+        self._tally.take_advice(summaries)
+
     def update(self, streams: Streams) -> None:
         """Take in streams that have joined or, if that cannot be done, begin to read the log anew."""
         if streams == self.streams and not self.is_outdated:

@@ -18,6 +18,7 @@ class Tally:
         """The advice of `earlier` summaries stands in until there is better."""
         self._tracked = tracked
         self._advice = {summary.conversation: summary.advice for summary in earlier}
+        self._advised_elsewhere: dict[str, Summary] = {}
         self._start(frozenset())
 
     def _start(self, repeats: frozenset[Call]) -> None:
@@ -41,6 +42,10 @@ class Tally:
         summaries = with_activity(self._summariser.summaries(), self._tracked.log)
         return [replace(each, advice=self._advice.get(each.conversation, [])) for each in summaries]
 
+    def take_advice(self, summaries: Iterable[Summary]) -> None:
+        """From a whole reading of the same log. It spares the replays of each conversation that has not changed."""
+        self._advised_elsewhere = {summary.conversation: summary for summary in summaries}
+
     def advise(self, seconds: float) -> None:
         """Go on with the round in hand for about that long, or begin one for the conversations that have changed."""
         deadline = time.monotonic() + seconds
@@ -49,7 +54,10 @@ class Tally:
             self._unadvised.clear()
         while self._advising and time.monotonic() < deadline:
             conversation = self._advising.pop()
-            self._advice[conversation] = self._summariser.summary(conversation, advise=True).advice
+            advised = self._advised_elsewhere.pop(conversation, None)
+            if advised is None or _extent(advised) != _extent(self._summariser.summary(conversation)):
+                advised = self._summariser.summary(conversation, advise=True)
+            self._advice[conversation] = advised.advice
 
     def catch_up(self, repeats: frozenset[Call]) -> None:
         verdicts, calls = self._tracked.verdicts, self._tracked.calls
@@ -62,3 +70,8 @@ class Tally:
                 self._unadvised.add(verdict.conversation)
         self._repeats = repeats
         self._taken = len(verdicts)
+
+
+def _extent(summary: Summary) -> tuple[object, ...]:
+    """Equal for two summaries of the same requests."""
+    return summary.last_time, summary.totals.requests, summary.totals.prompt, summary.totals.read
