@@ -24,7 +24,7 @@ OnProgress = Callable[[int], None]
 
 _Item = TypeVar("_Item")
 
-_ITEMS_A_STEP = 64
+_ITEMS_A_STEP = 128
 _NOT_PLAIN_ASCII = re.compile(r"[^\0-~]+")
 
 _rule_book = cache(RuleBook)

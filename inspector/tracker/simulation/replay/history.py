@@ -6,7 +6,7 @@ from math import inf
 from inspector.tracker.prompt import valid_prefix
 from inspector.tracker.simulation.replay.blocks import NOT_IN_LOG, Block, tokens_of
 from inspector.tracker.simulation.replay.policy import Policy
-from inspector.tracker.simulation.replay.sizes import OwnEdit
+from inspector.tracker.simulation.replay.sizes import OwnEdit, Splice
 from inspector.tracker.simulation.replay.steps import Step
 
 STUB_TOKENS = 10
@@ -82,20 +82,11 @@ class EditedHistory:
     def _spliced(self, edit: OwnEdit) -> list[Block]:
         blocks = list(self.blocks)
         for splice in edit.splices:
-            serials = [block.serial for block in blocks]
-            present = [index for index, serial in enumerate(serials) if serial in splice.removed]
-            if present:
-                place = present[0]
-            elif splice.following in serials:
-                place = serials.index(splice.following)
-                if splice.removed and not edit.compacts:
-                    continue
-            elif splice.following is None or edit.compacts:
-                place = len(blocks)
-            else:
-                continue
-            kept = [block for block in blocks[place:] if block.serial not in splice.removed]
-            blocks[place:] = self._capped(splice.added, self._policy.cap or inf) + kept
+            place = next((index for index, block in enumerate(blocks) if block.serial in splice.removed), None)
+            if place is None:
+                place = _place_of_insertion(blocks, splice, edit.compacts)
+            if place is not None:
+                blocks[place:] = self._capped(splice.added, self._policy.cap or inf) + _without(blocks[place:], splice)
         return [block for block in blocks if block.serial != NOT_IN_LOG] if edit.compacts else blocks
 
     def _shrink(self, sizes: dict[int, int]) -> None:
@@ -193,3 +184,19 @@ class EditedHistory:
             else block
             for block in blocks
         ]
+
+
+def _place_of_insertion(blocks: list[Block], splice: Splice, compacts: bool) -> int | None:
+    """For a splice of which nothing is left to remove. None if it has no place any more."""
+    following = next((index for index, block in enumerate(blocks) if block.serial == splice.following), None)
+    if following is not None:
+        return None if splice.removed and not compacts else following
+    return len(blocks) if splice.following is None or compacts else None
+
+
+def _without(blocks: list[Block], splice: Splice) -> list[Block]:
+    """Unless a policy has been at them, those that it removes all come first."""
+    count = len(splice.removed)
+    if splice.removed == {block.serial for block in blocks[:count]}:
+        return blocks[count:]
+    return [block for block in blocks if block.serial not in splice.removed]
