@@ -1,15 +1,18 @@
 """Lines that hold whole requests: format 1, bare bodies, and other recorders' envelopes. One file may mix them."""
 
+from functools import partial
 from typing import Any
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
 
-from inspector.logs.base import Format, Record, Shows, rotated_header, times
+from inspector.logs.base import Format, Reader, Record, Shows, rotated_header, times
 from inspector.logs.containers import Refused
 from inspector.logs.traces.envelope import Sent, opened
-from inspector.logs.traces.reader import Milliseconds, reader_of, with_status
+from inspector.logs.traces.known_arrays import KnownArrays
+from inspector.logs.traces.reader import ExchangeReader, Milliseconds, with_status
 from inspector.tracker.dialects import Body, Exchange, assemble, assemble_events, field
+from inspector.tracker.prompt import DigestMemo
 
 _RESEMBLES = "it only resembles a request body, as it keeps its tools or settings elsewhere"
 # Tracing tools give their records these fields, and no API takes them.
@@ -48,9 +51,20 @@ _decode_kind = Decoder(_Kind).decode
 _decode_fields = Decoder(dict[str, Raw]).decode
 
 
-def _exchange(data: bytes) -> Exchange | None:
+def _reader(memo: DigestMemo) -> Reader:
+    return ExchangeReader(partial(_exchange, KnownArrays(_decode_line, _body_of)), memo)
+
+
+def _body_of(line: _Line) -> Body:
+    sent = line.request
+    if sent is None:
+        return line
+    return sent.body if isinstance(sent.body, Body) else sent
+
+
+def _exchange(known: KnownArrays[_Line], data: bytes) -> Exchange | None:
     try:
-        line = _decode_line(data)
+        line = known.decode(data)
         sent = line.request
         if not (line.is_request if sent is None else sent.has_prompt or sent.is_envelope):
             raise ValueError("it holds no request with messages, input or contents")
@@ -135,7 +149,7 @@ def _keeps_head_elsewhere(record: Record) -> bool:
 FORMAT = Format(
     name="request log",
     recognises=_recognises,
-    reader=reader_of(_exchange),
+    reader=_reader,
     header=rotated_header(lambda record: field(record.get("request"), "timestamp") or record.get("timestamp")),
     rotates=True,
     shows=Shows.REQUESTS,
