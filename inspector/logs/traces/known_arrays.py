@@ -72,7 +72,7 @@ class KnownArrays(Generic[Line]):
     def _shortened(self, data: bytes) -> tuple[dict[str, _Start], bytes]:
         """It stops at an array that is not known, since searching past that takes as long as decoding it."""
         cut: dict[str, _Start] = {}
-        kept: list[bytes] = []
+        kept: list[bytes | memoryview] = []
         done = 0
         for name in self._fields:
             if not (opening := _array_of(name, data, done)):
@@ -84,7 +84,7 @@ class KnownArrays(Generic[Line]):
             cut[name] = known
             kept += data[done : opening.end()], _PLACEHOLDER
             done = opening.end() + len(known.spelled)
-        return cut, b"".join((*kept, data[done:])) if cut else data
+        return cut, b"".join((*kept, memoryview(data)[done:])) if cut else data
 
     def _restored(self, line: Line, cut: dict[str, _Start]) -> Line | None:
         body = self._body_of(line)

@@ -59,20 +59,34 @@ class KeyChain(Struct, frozen=True, eq=False):
         segment = self.segment
         return Place(segment.part, self.position, segment.name if segment.part == "tools" else None)
 
-    def extend(self, segments: Sequence[Segment], position: int) -> "KeyChain":
-        """The chain with the segments of one more message. Their keys are made with the hash of their digests."""
-        if not segments:
-            return self
-        node, key, prompt, turn = self, self.key, self.prompt, self.turn
-        hashed = hash_that_made(segments[0].digest)
-        for segment in segments:
-            key = hashed(key + segment.digest)
-            if segment.kind == "text" and segment.role == "user" and not segment.boilerplate:
-                prompt, turn = segment, turn + 1
-            skip = node.skip if node.depth % STRIDE else node
-            offset = node.offset + segment.size
-            node = KeyChain(node, segment, key, node.depth + 1, offset, position, prompt, turn, skip)
-        return node
+    def extend(self, segments: Iterable[Segment], position: int) -> "KeyChain":
+        """The chain with the segments of one more message."""
+        return self.extend_by_each((segments,), position)[0]
+
+    def extend_by_each(self, messages: Iterable[Iterable[Segment]], position: int) -> list["KeyChain"]:
+        """The chain after each of these messages, which stand from that position on.
+
+        An edit runs this over all that follows it, so the work is in one loop. Keys get the hash of their digests.
+        """
+        node, key, depth, offset = self, self.key, self.depth, self.offset
+        prompt, turn, skip = self.prompt, self.turn, self.skip
+        hashed = None
+        tips = []
+        for segments in messages:
+            for segment in segments:
+                hashed = hashed or hash_that_made(segment.digest)
+                key = hashed(key + segment.digest)
+                if segment.kind == "text" and segment.role == "user" and not segment.boilerplate:
+                    prompt = segment
+                    turn += 1
+                if not depth % STRIDE:
+                    skip = node
+                depth += 1
+                offset += segment.size
+                node = KeyChain(node, segment, key, depth, offset, position, prompt, turn, skip)
+            tips.append(node)
+            position += 1
+        return tips
 
     def up_to(self, depth: int) -> "KeyChain":
         node = self

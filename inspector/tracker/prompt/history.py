@@ -1,6 +1,8 @@
 """A conversation's messages, as a linked list that requests share."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -12,6 +14,7 @@ MARKERS_KEPT = 50
 
 
 _NOTHING = Message(())
+_segments_of = attrgetter("message.segments")
 
 
 class History(Struct, eq=False):
@@ -69,8 +72,9 @@ class History(Struct, eq=False):
                 break
             fresh.append(link)
             link = link.parent
-        for link in reversed(fresh):
-            tip = tip.extend(link.message.segments, link.first_position + link.length - 1)
+        fresh.reverse()
+        tips = tip.extend_by_each(map(_segments_of, fresh), link.first_position + link.length)
+        for link, tip in zip(fresh, tips, strict=True):
             link._chained = base, tip
         return tip
 
@@ -105,8 +109,9 @@ class AppendOnlyLog:
         self._links.append(self._links[-1].add(message))
 
     def extend(self, messages: Iterable[Message]) -> None:
-        for message in messages:
-            self.append(message)
+        added = list(messages)
+        self._messages += added
+        self._links += accumulate(added, History.add, initial=self._links.pop())
 
     def replace_tail(self, message: Message) -> None:
         """Swap the last message. An empty log stays empty."""

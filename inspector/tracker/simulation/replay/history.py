@@ -74,20 +74,31 @@ class EditedHistory:
 
     def apply_own(self, edit: OwnEdit) -> None:
         """Repeat the log's edit, on those of its blocks that are still here."""
-        if edit.splices:
-            self.replace(self._spliced(edit))
+        for splice in edit.splices:
+            self._splice(splice, edit.compacts)
+        if edit.compacts:
+            self.replace([block for block in self.blocks if block.serial != NOT_IN_LOG])
+        elif edit.splices:
+            self._index_results()
         if edit.shrunk:
             self._shrink(edit.shrunk)
 
-    def _spliced(self, edit: OwnEdit) -> list[Block]:
-        blocks = list(self.blocks)
-        for splice in edit.splices:
-            place = next((index for index, block in enumerate(blocks) if block.serial in splice.removed), None)
-            if place is None:
-                place = _place_of_insertion(blocks, splice, edit.compacts)
-            if place is not None:
-                blocks[place:] = self._capped(splice.added, self._policy.cap or inf) + _without(blocks[place:], splice)
-        return [block for block in blocks if block.serial != NOT_IN_LOG] if edit.compacts else blocks
+    def _splice(self, splice: Splice, compacts: bool) -> None:
+        blocks = self.blocks
+        place = next((index for index, block in enumerate(blocks) if block.serial in splice.removed), None)
+        if place is None and (place := _place_of_insertion(blocks, splice, compacts)) is None:
+            return
+        # Unless a policy has been at them, the blocks that it removes stand together.
+        end = place + len(splice.removed)
+        if splice.removed != {block.serial for block in blocks[place:end]}:
+            end = len(blocks)
+        old = blocks[place:end]
+        new = self._capped(splice.added, self._policy.cap or inf)
+        new += [block for block in old if block.serial not in splice.removed]
+        if place < len(blocks) and (old or new):
+            self._note_change(place)
+        blocks[place:end] = new
+        self.tokens += sum(map(tokens_of, new)) - sum(map(tokens_of, old))
 
     def _shrink(self, sizes: dict[int, int]) -> None:
         blocks, left = self.blocks, len(sizes)
@@ -192,11 +203,3 @@ def _place_of_insertion(blocks: list[Block], splice: Splice, compacts: bool) -> 
     if following is not None:
         return None if splice.removed and not compacts else following
     return len(blocks) if splice.following is None or compacts else None
-
-
-def _without(blocks: list[Block], splice: Splice) -> list[Block]:
-    """Unless a policy has been at them, those that it removes all come first."""
-    count = len(splice.removed)
-    if splice.removed == {block.serial for block in blocks[:count]}:
-        return blocks[count:]
-    return [block for block in blocks if block.serial not in splice.removed]
