@@ -41,7 +41,7 @@ _BATCH_BYTES = 2**20
 # The records of one reply come within seconds of each other.
 _SETTLED_SECONDS = 60
 # An edit touches one conversation's context, and a million tokens fit in this. Older text is fetched from the log.
-_TEXT_HELD = 5_000_000
+_TEXT_HELD = 4_000_000
 
 OnRead = Callable[[int], None]
 """Is given the bytes read since it was last called."""

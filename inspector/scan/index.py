@@ -19,6 +19,8 @@ import inspector
 
 Value = TypeVar("Value")
 
+# What encoding raises for a lone surrogate, or for an integer beyond 64 bits.
+UNSTORABLE = (UnicodeError, OverflowError)
 _SET_UP = (
     "PRAGMA synchronous = OFF",
     # What is forgotten leaves no name behind in the file, and gives its space back.
@@ -108,7 +110,7 @@ class Index:
         """Takes effect at the next `save`."""
         try:
             encoded = msgspec.msgpack.encode(value)
-        except (UnicodeError, OverflowError):
+        except UNSTORABLE:
             return
         with self._lock:
             self._unsaved.append(_Row(slot, _seal(slot, basis, encoded), encoded))

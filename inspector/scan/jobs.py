@@ -5,9 +5,10 @@ import os
 import time
 import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct, msgpack
 from msgspec.structs import replace
 
 from inspector.logs import FORMATS
@@ -15,7 +16,7 @@ from inspector.logs.base import Problem, Shows
 from inspector.scan.catalog import Catalog
 from inspector.scan.contents import StreamState
 from inspector.scan.grouping import Streams
-from inspector.scan.index import Index, Slot
+from inspector.scan.index import UNSTORABLE, Index, Slot
 from inspector.scan.repeats import Call, Calls
 from inspector.tracker.cache import Bill
 from inspector.tracker.prompt import Source
@@ -23,6 +24,10 @@ from inspector.tracker.reports import Summary, Violation
 from inspector.tracker.simulation import Results, SourceCost
 
 Kind = Literal["summaries", "rows", "comparison", "violations", "simulation", "sources"]
+
+# All at once would take a megabyte of memory for each thousand.
+_PACKED_TOGETHER = 500
+_decode_summaries = msgpack.Decoder(list[Summary]).decode
 
 
 class Task(NamedTuple):
@@ -73,6 +78,25 @@ class LogResult(Struct):
         return LogResult(problems=self.problems, problem_count=self.problem_count)
 
 
+class _Stored(Struct):
+    """A result in the index. A server's thousands of summaries repeat their words, and pack to a tenth."""
+
+    rest: LogResult
+    packed_summaries: list[bytes]
+
+    @classmethod
+    def of(cls, result: LogResult) -> "_Stored":
+        packed = []
+        for start in range(0, len(result.summaries), _PACKED_TOGETHER):
+            some = [summary.without_text() for summary in result.summaries[start : start + _PACKED_TOGETHER]]
+            packed.append(zlib.compress(msgpack.encode(some), 1))
+        return cls(replace(result, summaries=[]), packed)
+
+    def unpacked(self) -> LogResult:
+        summaries = [summary for some in self.packed_summaries for summary in _decode_summaries(zlib.decompress(some))]
+        return replace(self.rest, summaries=summaries)
+
+
 class Job(NamedTuple):
     """One task on one log."""
 
@@ -110,15 +134,18 @@ class Job(NamedTuple):
         return self.task.beside_followed and FORMATS[self.streams[0].format].shows > Shows.HISTORY
 
     def recall(self, index: Index) -> LogResult | None:
-        result = index.get(self._slot, self._basis, LogResult)
-        return result if result is not None and self._is_whole(result) else None
+        stored = index.get(self._slot, self._basis, _Stored)
+        if stored is not None and self._is_whole(stored.rest):
+            with suppress(DecodeError):
+                return stored.unpacked()
+        return None
 
     def store(self, index: Index, result: LogResult) -> None:
         # A file that could not be read at all may be readable next time.
         was_readable = all(problem.line for problem in result.problems)
         if was_readable and all(state.settled for state in self.states) and self._is_whole(result):
-            summaries = [summary.without_text() for summary in result.summaries]
-            index.put(self._slot, self._basis, replace(result, summaries=summaries))
+            with suppress(*UNSTORABLE):
+                index.put(self._slot, self._basis, _Stored.of(result))
 
     def failure(self, reason: str) -> LogResult:
         return LogResult(problems=[Problem(self.name, 0, reason)], problem_count=1)

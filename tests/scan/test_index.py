@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+import zlib
 from contextlib import closing
 
 import pytest
@@ -140,7 +141,9 @@ def test_a_file_that_may_still_change_unseen_is_not_remembered(capsys, logs, rea
     assert len(reads) == 6
 
 
-def test_it_is_private_holds_no_prompt_text_and_forgets_what_is_gone(capsys, logs):
+def test_it_is_private_holds_no_prompt_text_and_forgets_what_is_gone(capsys, logs, monkeypatch):
+    compress = zlib.compress
+    monkeypatch.setattr(zlib, "compress", lambda data, level: compress(data, 0))
     assert SECRET in run(capsys, "report", logs)[1]
     run(capsys, "check", logs)
     assert SECRET.encode() not in index_path().read_bytes()

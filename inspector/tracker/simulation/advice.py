@@ -21,7 +21,7 @@ _POLICIES = {policy.name: policy for policy in (*LIFETIMES, *COMPACTIONS)}
 _GPT_LIFETIMES = ("lifetime=30m", "lifetime=12h")
 _LOWEST_THRESHOLD = min(policy.compact or 0 for policy in COMPACTIONS)
 # A server's log can have any number of conversations. Far fewer than this are open at one time.
-_SCRIPTS_HELD = 2000
+_SCRIPTS_HELD = 1000
 # A longer first request would take more memory as it is than as a script.
 _QUESTION_SEGMENTS = 4
 # Each fix's action, what is added to it for a cache that takes markers, and its caveat.
