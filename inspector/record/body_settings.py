@@ -15,7 +15,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from inspector.logs import recordings_folder
-from inspector.record.credentials import Credentials
+from inspector.record.credentials import Credentials, plain_url
 from inspector.record.log_file import create_once
 
 
@@ -51,8 +51,15 @@ _SAFE = _names("""
 """)
 _SAFE_ANYWHERE = _names("type name model user_id allowed_tools")
 _SECRET_NAME = re.compile(r"key|token(?!s)|secret|auth(?!or$)|credential|passw|pwd|cookie|headers|signature|^env$")
-# One of a setting's choices, such as "high" or "v1".
-_CHOICE = re.compile(r"[a-z_-]{0,12}|v\d\w{0,6}")
+# Usual choices of a setting, and usual steps of a path. Any other word may be a password.
+_PLAIN_WORDS = _names("""
+    auto none default always never required enabled disabled on off true false minimal low medium high max
+    text json api mcp sse stream chat completions messages responses
+""")
+_VERSION = re.compile(r"v\d{1,2}(?:(?:alpha|beta)\d?)?")
+# In a call's own path, the model's name and the method follow these. A shorter step before them is no gateway's token.
+_MODEL_AND_METHOD = re.compile(r"/(?:models?|deployments)/.*|/[^/]*/?$")
+_SHORTEST_TOKEN = 13
 _KEY_BYTES = 32
 _DIGEST_CHARACTERS = 12
 
@@ -76,6 +83,16 @@ class SettingsFilter:
     def body(self, fields: dict[str, Any]) -> dict[str, Any]:
         """The prompt is shared with the original, and not copied."""
         return self._fields(fields, _Place.BODY)
+
+    def call_url(self, url: str) -> str:
+        """Without its user and query, and without the tokens that some gateways take in the path."""
+        parts = urlsplit(plain_url(url))
+        ending = _MODEL_AND_METHOD.search(parts.path)
+        if ending is None:
+            return parts.geturl()
+        steps = parts.path[: ending.start()].split("/")
+        start = "/".join(step if len(step) < _SHORTEST_TOKEN else self._hide(step) for step in steps)
+        return parts._replace(path=start + ending[0]).geturl()
 
     def _fields(self, fields: dict[str, Any], place: _Place) -> dict[str, Any]:
         return {name: self._field(_spelling(name), value, place) for name, value in fields.items()}
@@ -118,7 +135,7 @@ class SettingsFilter:
         return f"{parts.scheme}://{host}{path}" + (f"?{_stand_in(rest)}" if rest else "")
 
     def _unless_choice(self, text: str) -> str:
-        return text if _CHOICE.fullmatch(text) else self._hide(text)
+        return text if not text or text in _PLAIN_WORDS or _VERSION.fullmatch(text) else self._hide(text)
 
     def _hide(self, text: str, name: str = "") -> str:
         self._credentials.add(name, text)

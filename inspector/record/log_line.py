@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from inspector.record.body_settings import SettingsFilter
-from inspector.record.credentials import LOGGED_HEADERS, Credentials, plain_url
+from inspector.record.credentials import LOGGED_HEADERS, Credentials
 from inspector.tracker.dialects import assemble, body_of
 
 # Enough for the message of a gateway's HTML page.
@@ -56,7 +56,7 @@ def format_line(call: Call) -> bytes:
     envelope = {
         "timestamp": call.timestamp.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "session": call.session,
-        "url": plain_url(call.url) or None,
+        "url": settings.call_url(call.url) or None,
         "headers": _logged_headers(call.headers) or None,
         "first_byte_ms": call.first_byte_ms,
     }

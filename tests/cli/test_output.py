@@ -69,8 +69,9 @@ def test_only_the_text_report_holds_prompt_text(capsys, tmp_path, monkeypatch, s
     shown = outputs(capsys, tmp_path)
     with closing(sqlite3.connect(index_path())) as database:
         stored = dict(database.execute("SELECT kind, value FROM results"))
-    rows = zlib.decompress(msgspec.msgpack.decode(stored["rows"])["packed_rows"])
-    assert len(stored) == 5 and b"zqzq" not in index_path().read_bytes() + rows
+    rows = zlib.decompress(msgspec.msgpack.decode(stored["rows"])["rest"]["packed_rows"])
+    (summaries,) = map(zlib.decompress, msgspec.msgpack.decode(stored["summaries"])["packed_summaries"])
+    assert len(stored) == 5 and b"zqzq" not in index_path().read_bytes() + rows + summaries
     assert "zqzq" not in shown["rows"] + shown["check"] + shown["compare"]
 
 

@@ -8,7 +8,7 @@ import pytest
 from inspector.logs.containers.files import zstd
 from inspector.scan.running import json_lines
 from inspector.tracker import Tracker
-from tests.builders import body, line, log, prose, tool, usage
+from tests.builders import body, line, log, prose, said, tool, usage
 from tests.watch.logs import run, save, transcript, turns
 
 ROOT = Path(__file__).parents[2]
@@ -66,6 +66,13 @@ def test_a_recurring_cause_is_one_finding_with_its_place_texts_fix_and_advice(ca
 def test_a_healthy_log_says_so(capsys):
     out = run(capsys, "report", SAMPLES / "healthy.jsonl")[1]
     assert "No breaks" in out and "Causes" not in out and "~" not in out.partition("\n")[2]
+
+
+@pytest.mark.parametrize(("model", "claim"), [("acme-1", "· Cache unknown"), ("gpt-5", "✓ No breaks predicted")])
+def test_without_cache_counts_only_a_known_model_gets_an_all_clear(capsys, tmp_path, model, claim):
+    bodies = ({"model": model, "messages": said("abcde"[:length], 1500)} for length in (1, 3, 5))
+    lines = (line(each, at=at, url="https://example.test/v1/chat/completions") for at, each in enumerate(bodies))
+    assert claim in run(capsys, "report", save(tmp_path / "run.jsonl", b"".join(lines)))[1]
 
 
 def test_an_unpriced_model_is_never_free_and_a_local_server_costs_time(capsys, tmp_path):

@@ -1,5 +1,6 @@
 import copy
 import json
+import re
 import stat
 import subprocess
 import sys
@@ -168,6 +169,7 @@ def test_an_error_is_logged_without_the_credential_it_echoes(writer, sent, echo,
         {"tools": [{"type": "shell", "environment": {"domain_secrets": [{"name": "a", "value": "hidden"}]}}]},
         {"metadata": {"x": "hidden 7"}, "door": ["Hidden-hidden"], "db": {"dsn": "pg://a:hidden@b/c", "id": "hidden1"}},
         {"tools": [{"type": "novel", "knock": "hidden.9"}], "config": {"frob": "hidden!"}},
+        {"door": "hidden", "tools": [{"type": "mcp", "server_url": "https://example.test/hidden/mcp"}]},
     ],
 )
 def test_credentials_in_a_body_are_redacted_and_the_callers_copy_is_not(writer, fields):
@@ -191,6 +193,22 @@ def test_a_hidden_setting_shows_whether_it_changed_also_after_a_restart(writer):
     assert first.startswith("[redacted:")
 
 
+@pytest.mark.parametrize(
+    ("path", "logged"),
+    [
+        ("/api/v1/chat/completions", "/api/v1/chat/completions"),
+        ("/v1/4f9a1c7be02d86f35a9/shop/v1/messages", "/v1/?/shop/v1/messages"),
+        ("/4f9a1c7be02d86f35a9/v1beta/models/gemini-2.5-flash:generateContent", "/?/v1beta/models/gemini-2.5-flash:generateContent"),
+        ("/model/us.anthropic.claude-sonnet-4-6/converse-stream", "/model/us.anthropic.claude-sonnet-4-6/converse-stream"),
+        ("/openai/deployments/shop-assistant-large/chat/completions", "/openai/deployments/shop-assistant-large/chat/completions"),
+        ("", ""),
+    ],
+)  # fmt: skip
+def test_a_token_in_the_calls_own_path_is_hidden_and_its_model_is_not(writer, path, logged):
+    writer.append(REQUEST, url=f"https://example.test{path}?key=1")
+    assert re.sub(r"\[redacted:\w+]", "?", read_log(writer.path)[0]["url"]) == f"https://example.test{logged}"
+
+
 def test_only_a_settings_real_key_is_taken_out_of_the_prompt(writer):
     headers = {"Content-Type": "application/json", "Authorization": f"Bearer {KEY}"}
     writer.append({"input": f"application/json {KEY}", "tools": [{"type": "mcp", "headers": headers}]})
@@ -201,7 +219,7 @@ def test_documented_settings_and_schemas_stay_byte_for_byte(writer):
     schema = {"type": "object", "properties": {"api_key": {"description": "Your key, such as AB-12."}}}
     text = json.dumps(
         REQUEST
-        | {"model": "claude-opus-5-5", "max_tokens": 9, "stop_sequences": ["END 1"], "novel_mode": "fast"}
+        | {"model": "claude-opus-5-5", "max_tokens": 9, "stop_sequences": ["END 1"], "novel_mode": "high"}
         | {"metadata": {"user_id": "u_1"}, "thinking": {"type": "enabled", "budget_tokens": 2000}}
         | {"tools": [{"name": "Log1", "description": "Uses a Token.", "input_schema": schema, "cache_control": {"ttl": "1h"}}]}
         | {"toolConfig": {"tools": [{"toolSpec": {"name": "A1", "inputSchema": {"json": schema}}}]}}

@@ -16,6 +16,8 @@ class Totals(Struct, gc=False, array_like=True):
     failed: int = 0
     estimated: int = 0
     """Requests without reported cache counts, for which the prediction stands in."""
+    guessed: int = 0
+    """Those of them to a model of no known family, which may have no cache at all."""
     unpriced: int = 0
     compared: int = 0
     """Requests that are evidence of how the cache fares."""
@@ -62,6 +64,7 @@ class Totals(Struct, gc=False, array_like=True):
             self.priced_usd += cost
         if usage is None or usage.read is None:
             self.estimated += 1
+            self.guessed += served.route.rules.family == "other"
         if usage is not None:
             self.seconds += usage.prefill_seconds or 0
             if usage.output:

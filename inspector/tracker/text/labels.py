@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from inspector.tracker.text.figures import counted, duration, money, percent, tokens
 
-Health = Literal["breaks", "small_edits", "healthy", "uncompared", "unanswered"]
+Health = Literal["breaks", "small_edits", "healthy", "unknown", "uncompared", "unanswered"]
 
 
 class Loss(Protocol):
@@ -27,6 +27,7 @@ class Counts(Protocol):
     requests: int
     failed: int
     estimated: int
+    guessed: int
     breaks: int
     compared: int
     check_failures: int
@@ -58,7 +59,9 @@ def health_of(totals: Counts) -> Health:
         return "small_edits"
     if totals.requests == totals.failed:
         return "unanswered"
-    return "healthy" if totals.compared else "uncompared"
+    if not totals.compared:
+        return "uncompared"
+    return "unknown" if totals.guessed == totals.requests - totals.failed else "healthy"
 
 
 def health_words(totals: Counts) -> str:
@@ -68,6 +71,8 @@ def health_words(totals: Counts) -> str:
         return "every request failed" if totals.failed else "no request has been answered"
     if health == "uncompared":
         return "nothing to compare"
+    if health == "unknown":
+        return "cache unknown, no costly edit"
     if health == "small_edits":
         return f"{counted(totals.check_failures, 'edit')} at next to no loss"
     words = counted(totals.breaks, "break") if totals.breaks else "no breaks"
