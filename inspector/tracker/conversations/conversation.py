@@ -57,10 +57,10 @@ class Conversation:
         progress = self._progress
         if isinstance(progress, Progress):
             return progress
-        previous = progress.unpacked()
+        previous, stability = progress.unpacked(), progress.stability
         progress = self._progress = Progress(self._window)
         progress.previous = previous
-        progress.stability.add(previous.request.head)
+        progress.stability.unpack(stability, previous.request.head)
         progress.earlier.add(previous, compacted=False, hit=False)
         return progress
 
@@ -107,6 +107,6 @@ class Conversation:
         self.progress.earlier = copy(other.progress.earlier)
 
     def pack(self) -> None:
-        """Keep only its last request. Should it go on, the counts of changes to its head start again."""
+        """Keep only its last request, and the counts of changes to its head."""
         if isinstance(self._progress, Progress) and self._progress.previous is not None:
-            self._progress = PackedResult.of(self._progress.previous)
+            self._progress = PackedResult.of(self._progress.previous, self._progress.stability.packed())

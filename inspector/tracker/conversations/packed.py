@@ -6,6 +6,7 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from inspector.tracker.cache import CacheResult
+from inspector.tracker.edits import PackedStability
 from inspector.tracker.prompt import NOT_LOGGED, ROOT, History, Message, StablePrefix
 
 _Messages = tuple[list[Message] | None, list[Message]]
@@ -24,9 +25,10 @@ class PackedResult(NamedTuple):
     first_position: int
     markers: tuple[tuple[int, int], ...]
     """The depth and the lifetime of each."""
+    stability: PackedStability
 
     @staticmethod
-    def of(served: CacheResult) -> "PackedResult":
+    def of(served: CacheResult, stability: PackedStability) -> "PackedResult":
         request = served.request
         head, history = request.head, request.history
         history.unchain(head.tip, 0)
@@ -37,6 +39,7 @@ class PackedResult(NamedTuple):
             messages=msgpack.encode((head.system, list(map(_without_text, history.messages())))),
             first_position=history.first_position,
             markers=tuple((node.depth, lifetime) for node, lifetime in served.markers),
+            stability=stability,
         )
 
     def unpacked(self) -> CacheResult:

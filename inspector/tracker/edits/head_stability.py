@@ -4,6 +4,7 @@ from copy import copy
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from inspector.tracker.edits.stability import ChangeRecord, PromptHashTracker, ToolReport, ToolSchemaTracker
 from inspector.tracker.prompt import RECENT_HEADS, Head, Message, Segment, StablePrefix
@@ -18,6 +19,16 @@ class HeadState(Struct, frozen=True, gc=False):
     version: int
 
 
+class PackedStability(Struct, frozen=True, gc=False):
+    """The counts of a `HeadStability`, without the head, from which the rest follows."""
+
+    requests: int
+    version: int
+    tools: ToolSchemaTracker | None
+    system: ChangeRecord | None
+    """Each is None if it has never changed."""
+
+
 class HeadStability:
     """Its tools and system prompt are compared only when the stable prefix says that the head changed."""
 
@@ -28,6 +39,24 @@ class HeadStability:
         self._tools = ToolSchemaTracker(window)
         self._system = PromptHashTracker()
         self._sent_tools: tuple[Message, ...] | None = None
+
+    def packed(self) -> PackedStability:
+        report, system = self._tools.report(), self._system.track
+        has_tool_changes = self._tools.has_changed
+        if system is not None and system.changes:
+            was, now = (segment and segment.without_text() for segment in (system.was, system.now))
+            system = replace(system, was=was, now=now)
+        else:
+            system = None
+        return PackedStability(report.request, self._prefix.version, self._tools if has_tool_changes else None, system)
+
+    def unpack(self, packed: PackedStability, head: Head) -> None:
+        """For a new one: go on from where the packed one stood, which had that head last."""
+        self.add(head)
+        self._tools.repeat(packed.requests - 1)
+        self._tools = packed.tools or self._tools
+        self._system.track = packed.system or self._system.track
+        self._prefix.version = packed.version
 
     def preview(self, head: Head) -> HeadState:
         """As `add`, for a request that may yet fail, and so leaves no trace."""

@@ -115,6 +115,11 @@ class ToolSchemaTracker:
         self._has_baseline = False
         self._last_change: int | None = None
 
+    @property
+    def has_changed(self) -> bool:
+        """Whether any request's tools differed from the first one's."""
+        return self._last_change is not None or len(self._known) > len(self._current)
+
     def report(self) -> ToolReport:
         return ToolReport(self._current, self._requests, self.window, self._last_change, self._duplicates)
 

@@ -187,3 +187,22 @@ def test_a_packed_conversation_is_judged_as_one_that_never_was(names, system):
         return verdict.conversation, verdict.number, verdict.edit, verdict.at, verdict.cause, verdict.lost_tokens
 
     assert resumed(100) == resumed(1)
+
+
+@pytest.mark.parametrize("changes", ["tools", "system", "nothing"])
+def test_a_packed_conversation_keeps_its_counts_of_changes(changes):
+    def request(number):
+        note = f"It is 9:0{number}."
+        tools = [tool("read"), tool("status", note if changes == "tools" else "")]
+        return body("abcdefghi"[: 2 * number + 3], tools=tools, system=note if changes == "system" else None)
+
+    def resumed(others):
+        tracker = Tracker()
+        for number in range(3):
+            tracker.track(request(number), time=START + number)
+        for number in range(others):
+            tracker.track(title_call([f"other {number}"]), time=START + 1000)
+        head = tracker.track(request(3), time=START + 2000).head
+        return head.tools, head.version, head.system.changed_at
+
+    assert resumed(100) == resumed(1)
