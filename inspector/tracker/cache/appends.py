@@ -70,7 +70,7 @@ def serve_run(previous: CacheResult, requests: Iterator[Request]) -> tuple[list[
 
 def _left_exactly(served: CacheResult, entry: Entry) -> bool:
     """Whether the entry at a request's end is as its usage has it, in a marker cache whose markers are not logged."""
-    if served.request.markers_logged or served.route.rules.kind != "marker":
+    if served.request.markers_logged or served.route.rules.kind != "marker" or not served.lifetime:
         return False
     return entry.exact and entry.tokens == served.read + served.write
 
