@@ -18,7 +18,7 @@ from inspector.tracker.prompt.segments import Message, Origin, Part, Segment
 # Enough for the text of several full contexts.
 TEXT_BUDGET = 16_000_000
 # A message is forgotten if no request repeats it while twice this many new ones are parsed.
-_MESSAGES_A_GENERATION = 5000
+_MESSAGES_A_GENERATION = 2500
 # One line of a wide screen.
 PREVIEW_BYTES = 140
 # What a role and its delimiters take up in a rendered prompt.
