@@ -154,3 +154,11 @@ def test_a_bad_call_is_exit_2_with_its_cause(capsys, tmp_path, monkeypatch, word
     os.mkfifo("pipe")
     status, _, err = run(capsys, "report", *words)
     assert status == 2 and message in err
+
+
+@pytest.mark.parametrize("spelling", [rb"\1\2.0", rb'\1"\2"'], ids=["with a point", "as text"])
+def test_a_transcripts_counts_may_be_spelled_otherwise(capsys, tmp_path, spelling):
+    plain = transcript("s", 3)
+    respelled = re.sub(rb'(_tokens": )(\d+)', spelling, plain)
+    found = [rows(capsys, save(tmp_path / name / "s.jsonl", data)) for name, data in (("a", plain), ("b", respelled))]
+    assert respelled != plain and [[each["read"] for each in log] for log in found] == [[0, 5000, 10000]] * 2

@@ -74,7 +74,8 @@ class Row(Link, gc=False):
 
 
 row_of = decode_or_link(Row, Link, ("user", "assistant", "attachment"))
-counts_of = Decoder(AnthropicUsage | None).decode
+# Tools that rewrite a log may spell a count as 3.0 or "3".
+counts_of = Decoder(AnthropicUsage | None, strict=False).decode
 
 
 class Preserved(Struct):
