@@ -21,11 +21,16 @@ _LARGEST_CALL = 2**16
 _calls: socket.socket | None = None
 
 
+def can_fork() -> bool:
+    """A copy of this process is only safe on Linux, and while it has a single thread."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
 @contextmanager
 def helper_process(modules: Sequence[str]) -> Iterator[None]:
-    """It is a fork, so there is none but on Linux and with a single thread. Later forks can call it too."""
+    """It is a fork, so there is none where that is not safe. Later forks can call it too."""
     global _calls
-    if sys.platform != "linux" or threading.active_count() > 1:
+    if not can_fork():
         yield
         return
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)

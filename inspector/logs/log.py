@@ -6,17 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem
-from inspector.logs.containers import (
-    BAD_RECORD,
-    COMPRESSED,
-    NOT_STRICT,
-    UNREADABLE,
-    Cursor,
-    repaired,
-    why_bad,
-    why_unreadable,
-)
+from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem, read_repairing
+from inspector.logs.containers import BAD_RECORD, COMPRESSED, UNREADABLE, Cursor, why_bad, why_unreadable
 from inspector.logs.merge import by_time, in_turn
 from inspector.logs.registry import FORMATS, Stream
 from inspector.logs.text_loader import load_text
@@ -131,9 +122,7 @@ class Log:
             for data, number, key in self._cursors[stream_id].records(final, report):
                 memo.origin = Origin(stream_id, key)
                 try:
-                    batch += read(data, Source(stream_id, number))
-                except NOT_STRICT:
-                    self._read_repaired(data, Source(stream_id, number), batch)
+                    read_repairing(read, data, Source(stream_id, number), batch)
                 except BAD_RECORD as error:
                     report(number, why_bad(error))
                 size += len(data)
@@ -143,14 +132,6 @@ class Log:
         except UNREADABLE as error:
             report(0, why_unreadable(error))
         yield batch, size
-
-    def _read_repaired(self, data: bytes, source: Source, batch: list[Request]) -> None:
-        """The requests that come before an error are kept."""
-        try:
-            for record in repaired(data):
-                batch += self._reader.read(record, source)
-        except BAD_RECORD as error:
-            self._note(source.path, source.line, why_bad(error))
 
     def _note(self, stream_id: str, number: int, reason: str) -> None:
         self.problem_count += 1

@@ -1,11 +1,13 @@
 """Fetch a segment's text from the record that it came from."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from inspector.logs.containers import BAD_RECORD, NOT_STRICT, UNREADABLE, Container, FileState, NotALog, repaired
+from inspector.logs.base import read_repairing
+from inspector.logs.containers import BAD_RECORD, UNREADABLE, Container, FileState, NotALog
 from inspector.logs.registry import FORMATS, split_id, streams_in
-from inspector.tracker.prompt import DigestMemo, Hash, Segment, Source, hash_that_made
+from inspector.tracker.prompt import DigestMemo, Hash, Request, Segment, Source, hash_that_made
 
 
 def load_text(segment: Segment, format_name: str | None = None) -> str | None:
@@ -47,16 +49,12 @@ def _texts_in(data: bytes, format_name: str, stream_id: str, hash: Hash) -> Dige
     # A reader may make several forms of one text, and all of them have to stay held.
     memo = DigestMemo(budget=len(data) * 4 + 2**20, hash=hash)
 
-    def recall(record: bytes) -> None:
+    def recall(record: bytes, source: Source) -> Iterable[Request]:
         if found.recall is None:
-            list(found.reader(memo).read(record, Source(stream_id, 0)))
-        else:
-            found.recall(memo, record)
+            return found.reader(memo).read(record, source)
+        found.recall(memo, record)
+        return ()
 
     with suppress(*BAD_RECORD):
-        try:
-            recall(data)
-        except NOT_STRICT:
-            for record in repaired(data):
-                recall(record)
+        read_repairing(recall, data, Source(stream_id, 0), [])
     return memo

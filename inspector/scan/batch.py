@@ -1,10 +1,9 @@
 """Read many logs once: from the index where nothing changed, and otherwise on every core."""
 
-import sys
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
+from inspector.helper import can_fork
 from inspector.runtime import free_cycles
 from inspector.scan.index import Index
 from inspector.scan.jobs import Job, LogResult
@@ -80,7 +79,7 @@ def _in_workers(
     if workers is None:
         workers = Workers()
         cleanup.callback(workers.close)
-        if sys.platform == "linux" and threading.active_count() == 1:
+        if can_fork():
             # If the price list has to be imported, that is done once, and not once in each copy.
             price_list_date()
             workers.fork(min(cores(), len(bundles)))

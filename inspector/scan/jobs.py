@@ -79,7 +79,7 @@ class LogResult(Struct):
 
 
 class _Stored(Struct):
-    """A result in the index. A server's thousands of summaries repeat their words, and pack to a tenth."""
+    """A result in the index. A server's thousands of summaries repeat their words, so they are packed."""
 
     rest: LogResult
     packed_summaries: list[bytes]

@@ -13,6 +13,7 @@ from inspector.logs.base.api import (
     Record,
     Shows,
     path_setting,
+    read_repairing,
 )
 from inspector.logs.base.rotation import rotated_header, rotation_of
 
@@ -29,6 +30,7 @@ __all__ = [
     "Record",
     "Shows",
     "path_setting",
+    "read_repairing",
     "rotated_header",
     "rotation_of",
 ]

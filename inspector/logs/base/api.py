@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from inspector.logs.containers import JSON_LINES, Container
+from inspector.logs.containers import JSON_LINES, NOT_STRICT, Container, repaired
 from inspector.tracker.prompt import Activity, DigestMemo, Request, Source, Thread
 
 Record = dict[str, Any]
@@ -118,6 +118,17 @@ class Problem(NamedTuple):
     path: str
     line: int
     reason: str
+
+
+def read_repairing(
+    read: Callable[[bytes, Source], Iterable[Request]], data: bytes, source: Source, requests: list[Request]
+) -> None:
+    """Add a record's requests to a list. Those that come before an error are kept."""
+    try:
+        requests += read(data, source)
+    except NOT_STRICT:
+        for record in repaired(data):
+            requests += read(record, source)
 
 
 def path_setting(variable: str) -> Path | None:

@@ -80,12 +80,12 @@ class CallList:
         call = self.call_of(served)
         if not served.request.pending:
             self._unpacked.append(call)
-            if len(self._unpacked) >= _PACKED_AT_ONCE:
-                self._pack()
+            self._pack_if_many()
         return call
 
     def add_answered(self, run: list[CacheResult]) -> None:
         self._unpacked += map(self.call_of, run)
+        self._pack_if_many()
 
     def packed(self, size: int) -> Calls | None:
         self._pack()
@@ -101,6 +101,10 @@ class CallList:
             end=max(self._span, default=math.inf),
             packed=bytes(self._lines),
         )
+
+    def _pack_if_many(self) -> None:
+        if len(self._unpacked) >= _PACKED_AT_ONCE:
+            self._pack()
 
     def _pack(self) -> None:
         calls, self._unpacked = self._unpacked, []

@@ -14,7 +14,7 @@ from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.routes import Entry
 from inspector.tracker.prompt import Request, Usage
 
-# A run is held until it is added up. One call in this many through the model costs next to nothing.
+# A run is held until it is added up. Beginning another after this many calls costs next to nothing.
 _LONGEST_RUN = 100
 _OWN_FIELDS = ("history", "time", "usage", "id", "source")
 _how_sent = attrgetter(

@@ -43,7 +43,6 @@ class Conversation:
         self.turn_start = 0
         """The prompt size with which the latest turn began."""
         self.has_read = False
-        self.has_ended = False
         self.side_call_of: Conversation | None = None
         """The conversation that it sends again, to have it summarised or for some other chore."""
         self.summarises = False

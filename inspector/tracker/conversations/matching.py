@@ -111,7 +111,7 @@ class Conversations:
         conversation.last_seen = self._answered
         if conversation is not self._latest:
             self._make_latest(conversation, run[0].request)
-        if conversation.has_ended:
+        if (thread := run[0].request.thread) and thread.id not in self._named:
             # Its file ended while the run was being read.
             self._unpacked.pop(conversation, None)
 
@@ -158,7 +158,6 @@ class Conversations:
 
     def forget(self, thread: str) -> None:
         if (conversation := self._named.pop(thread, None)) is not None:
-            conversation.has_ended = True
             self._unpacked.pop(conversation, None)
 
     def _open_thread(self, thread: Thread) -> Conversation:

@@ -42,13 +42,13 @@ class HeadStability:
 
     def packed(self) -> PackedStability:
         report, system = self._tools.report(), self._system.track
-        has_tool_changes = self._tools.has_changed
+        tools = self._tools if self._tools.has_changed else None
         if system is not None and system.changes:
             was, now = (segment and segment.without_text() for segment in (system.was, system.now))
             system = replace(system, was=was, now=now)
         else:
             system = None
-        return PackedStability(report.request, self._prefix.version, self._tools if has_tool_changes else None, system)
+        return PackedStability(report.request, self._prefix.version, tools, system)
 
     def unpack(self, packed: PackedStability, head: Head) -> None:
         """For a new one: go on from where the packed one stood, which had that head last."""

@@ -164,9 +164,8 @@ class Adviser:
         self._close_at = max(_SCRIPTS_HELD, 2 * len(scripts))
 
     def _policies(self, script: Script, unit: Unit) -> Iterator[tuple[Advice, Cost]]:
-        lifetimes = {seconds for sending in script.sendings for seconds in sending.lifetimes}
         for name, policy in _POLICIES.items():
-            if (policy.compact or 0) >= script.peak_prompt or (policy.lifetime and lifetimes <= {policy.lifetime}):
+            if (policy.compact or 0) >= script.peak_prompt:
                 continue
             acting = self._scripts.acting(script, policy)
             if not (acting.compact or acting.lifetime) or why_unjudged(policy, script):

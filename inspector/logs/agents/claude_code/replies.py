@@ -43,14 +43,16 @@ class CountedReplies:
     """The replies that have given a request, by message id."""
 
     def __init__(self) -> None:
-        self.by_id: dict[str, Reply] = {}
-        """The first that had each id."""
+        self._first: dict[str, Reply] = {}
         self._repeated_ids: set[str] = set()
         self._recent: deque[Reply] = deque()
         self._empty_contexts: dict[FileThread, Context] = {}
 
+    def __contains__(self, message_id: str) -> bool:
+        return message_id in self._first
+
     def add(self, reply: Reply) -> None:
-        if self.by_id.setdefault(reply.id, reply) is not reply:
+        if self._first.setdefault(reply.id, reply) is not reply:
             self._repeated_ids.add(reply.id)
             return
         self._recent.append(reply)
@@ -62,13 +64,13 @@ class CountedReplies:
         thread = old.context.thread
         if thread not in self._empty_contexts:
             self._empty_contexts[thread] = Context(thread, History())
-        self.by_id[old.id] = Reply(old.id, None, self._empty_contexts[thread], old.usage)
+        self._first[old.id] = Reply(old.id, None, self._empty_contexts[thread], old.usage)
 
     def find(
         self, message_id: str, row: Row, line: Payload, usage: Usage | None, parent: Context | None
     ) -> Reply | None:
         """The reply that a line belongs to or, if that is in another file, copies."""
-        reply = self.by_id.get(message_id)
+        reply = self._first.get(message_id)
         if reply is None or message_id in self._repeated_ids:
             return None
         return reply if reply.has_line(row, line, usage, parent) else None

@@ -33,7 +33,7 @@ class ReplyLines:
         else:
             self._tree.add_copy(row, source.path)
             # A copy is of use only if the line that was read first had no usage.
-            if message_id in self._counted.by_id:
+            if message_id in self._counted:
                 return file.end_without_usage(row.requestRef)
         reply, last = file.reply, file.last_line
         ended: Sequence[Request] = ()
@@ -67,9 +67,7 @@ class ReplyLines:
         """The reply that a line opens or revises, and the call that this ends."""
         counts = counts_of(payload.usage)
         usage = counts.usage() if counts else None
-        known = None
-        if message_id in self._counted.by_id or (file.reply is not None and file.reply.id == message_id):
-            known = self._known_reply(file, message_id, row, payload, usage)
+        known = self._known_reply(file, message_id, row, payload, usage)
         if known is not None and known.context.thread.path == source.path:
             reply = known
         else:

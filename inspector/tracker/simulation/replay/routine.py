@@ -8,7 +8,7 @@ from inspector.tracker.simulation.replay.steps import Step
 
 
 class RunningTotals:
-    """What the steps of one script append, from its start. Each list has one entry more than there are steps."""
+    """What the steps of one script append, from its start. `lengths` and `tokens` are as of before each step."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
         self.steps = steps

@@ -20,7 +20,7 @@ from inspector.tracker.verdicts import Verdict
 _LARGEST_UNLOGGED_HEAD = 30_000
 
 Detail = Literal["text", "segments", "requests"]
-"""What the blocks can tell. Each takes a third of the memory of the one before, or less.
+"""What the blocks can tell. Each takes less memory than the one before.
 
 With `segments`, a block knows only its role and kind. With `requests`, what a plain append added may be one block,
 which is enough for a policy that edits the history only as a whole.
