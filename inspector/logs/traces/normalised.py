@@ -6,6 +6,8 @@ The provider's markers and settings are lost in it.
 from itertools import takewhile
 from typing import Any
 
+from msgspec.structs import replace
+
 from inspector.logs.base import Record
 from inspector.tracker.dialects import Body, Layout, chat, pieces
 from inspector.tracker.prompt import DigestMemo, Message, MessageBuilder, tool
@@ -38,7 +40,7 @@ def _lay_out(body: Body) -> Layout:
     )
 
 
-DIALECT = chat.DIALECT._replace(lay_out=_lay_out)
+DIALECT = replace(chat.DIALECT, lay_out=_lay_out)
 
 
 def _instruction(memo: DigestMemo, part: Any) -> Message:

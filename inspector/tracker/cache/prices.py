@@ -5,6 +5,8 @@ from bisect import bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from inspector.tracker.cache.price_list import DAY, Listing, Schedule, Tier, schedule_of
 from inspector.tracker.cache.rules import Deployment, RuleBook, Rules, model_name
 from inspector.tracker.prompt import Usage
@@ -21,7 +23,7 @@ _ONLY_AS_WEIGHTS = re.compile(r"(openai/)?gpt-oss|(google/)?gemma")
 _CLAUDE_LONG_WRITE_MULTIPLE = 2.0
 
 
-class Rates(NamedTuple):
+class Rates(Struct, frozen=True, gc=False):
     """Dollars a token."""
 
     plain: float

@@ -74,4 +74,4 @@ class CacheResult(Struct, frozen=True, eq=False, gc=False):
         rates = self.route.prices.rates(self.request.time, self.prompt)
         cached = self.read + self.write
         is_long = (self.lifetime or 0) > (self.route.rules.lifetime or 0)
-        return rates and rates.extra(cached, cached, cached if is_long else 0)
+        return None if rates is None else rates.extra(cached, cached, cached if is_long else 0)

@@ -9,6 +9,10 @@ from inspector.tracker.edits import EditKind, HeadStability
 from inspector.tracker.prompt import Head
 from inspector.tracker.triggers import EarlierCalls
 
+# Up to an instruction, a question and a title's worth of reply, a request takes little more room than its packed form.
+_SMALL_PROMPT_SEGMENTS = 2
+_SMALL_REPLY_CHARACTERS = 200
+
 
 def conversation_id(name: str) -> str:
     """The opaque id of the thread with this name."""
@@ -31,6 +35,22 @@ class Progress:
 class Conversation:
     """Requests that continue one another. Only answered ones move it on."""
 
+    __slots__ = (
+        "_packed",
+        "_progress",
+        "_window",
+        "findings",
+        "has_read",
+        "id",
+        "last_edit",
+        "last_seen",
+        "listed",
+        "opening",
+        "side_call_of",
+        "summarises",
+        "turn_start",
+    )
+
     def __init__(self, id: str, window: int) -> None:
         self.id = id
         self.last_edit: EditKind = "first"
@@ -49,27 +69,20 @@ class Conversation:
         self.findings: dict[str, int] = {}
         """How often each has occurred, by its id."""
         self._window = window
-        self._progress: Progress | PackedResult = Progress(window)
+        self._progress: Progress | None = Progress(window)
+        self._packed: PackedResult | None = None
 
     @property
     def progress(self) -> Progress:
-        progress = self._progress
-        if isinstance(progress, Progress):
-            return progress
-        previous, stability = progress.unpacked(), progress.stability
-        progress = self._progress = Progress(self._window)
-        progress.previous = previous
-        progress.stability.unpack(stability, previous.request.head)
-        progress.earlier.add(previous, compacted=False, hit=False)
-        return progress
+        return self._progress or self._unpack()
 
     @property
     def is_packed(self) -> bool:
-        return isinstance(self._progress, PackedResult)
+        return self._packed is not None
 
     @property
     def previous(self) -> CacheResult | None:
-        return self.progress.previous
+        return (self._progress or self._unpack()).previous
 
     def advance(self, served: CacheResult, edit: EditKind, is_break: bool) -> None:
         """Make an answered request the previous one."""
@@ -107,5 +120,20 @@ class Conversation:
 
     def pack(self) -> None:
         """Keep only its last request, and the counts of changes to its head."""
-        if isinstance(self._progress, Progress) and self._progress.previous is not None:
-            self._progress = PackedResult.of(self._progress.previous, self._progress.stability.packed())
+        progress = self._progress
+        if progress is not None and progress.previous is not None and _is_worth_packing(progress.previous):
+            self._packed = PackedResult.of(progress.previous, progress.stability.packed())
+            self._progress = None
+
+    def _unpack(self) -> Progress:
+        progress = self._progress = Progress(self._window)
+        if (packed := self._packed) is not None:
+            previous = progress.previous = packed.unpacked()
+            progress.stability.unpack(packed.stability, previous.request.head)
+            progress.earlier.add(previous, compacted=False, hit=False)
+        self._packed = None
+        return progress
+
+
+def _is_worth_packing(served: CacheResult) -> bool:
+    return served.tip.depth > _SMALL_PROMPT_SEGMENTS or len(served.request.reply) > _SMALL_REPLY_CHARACTERS

@@ -10,7 +10,7 @@ from inspector.tracker.conversations.sent_messages import SentMessages
 from inspector.tracker.conversations.sessions import Sessions
 from inspector.tracker.conversations.summaries import Summaries
 from inspector.tracker.edits import EditKind, is_summary, nature_in_place
-from inspector.tracker.prompt import DigestMemo, Node, Request, Source, Thread
+from inspector.tracker.prompt import DigestMemo, Node, Request, Segment, Source, Thread
 
 # Branches that were left, and may yet be continued. Parallel subagents number a few dozen at most.
 _BRANCHES_KEPT = 64
@@ -141,19 +141,23 @@ class Conversations:
                 found = self._named[request.subagent_id] = self._open(request)
         else:
             found = self._extended(request, tip) or self._responses.get(request.follows or "")
-            found = found or self._sent.continued(request, tip) or self._sent.most_shared(request, tip, self._tips)
+            # A lone message that nobody has sent, as in most side calls, is shared with nobody.
+            if found is None and (request.history.depth != 1 or tip.segment.digest in self._sent):
+                found = self._sent.continued(request, tip) or self._sent.most_shared(request, tip, self._tips)
         if found is not None and found.side_call_of is not None:
             return self._rejoined(found, found.side_call_of, request, tip), False
         if found and found.previous and self._summaries.is_side_call(request, tip, found.previous):
             return self._open_side_call(request, tip, found), False
         if found and found.previous and request.history.depth >= found.previous.request.history.depth:
             return found, False
-        if summarised := self._summaries.compacted_by(request, tip, found, self._sent, self._recent()):
+        if summarised := self._summaries.compacted_by(request, tip, found, self._sent, self._recent):
             return summarised, True
-        found = found or self._compacted_unseen(request, tip) or self._opening_rewritten(request, tip)
+        if found is None:
+            words = own_words(request, tip)
+            found = self._compacted_unseen(request, words) or self._opening_rewritten(request, words)
         if found is not None:
             return found, False
-        summarised = self._summaries.pasted_by(request, tip, self._recent())
+        summarised = self._summaries.pasted_by(request, tip, self._recent)
         return self._open_side_call(request, tip, summarised) if summarised else self._open(request), False
 
     def forget(self, thread: str) -> None:
@@ -234,13 +238,12 @@ class Conversations:
         self._sent.hand_over(branch.tip.after(fork.depth), conversation)
         return conversation
 
-    def _compacted_unseen(self, request: Request, tip: Node) -> Conversation | None:
+    def _compacted_unseen(self, request: Request, words: list[Segment]) -> Conversation | None:
         """With no summarising call in the log, a session id tells whose summary a request opens with.
 
         A block that the server wrote is certainly a summary, so for that it is enough that only one conversation fits.
         """
-        opening = own_words(request, tip)[:2]
-        summaries = [each for each in opening if each.kind == "compaction" or (request.session and is_summary(each))]
+        summaries = [each for each in words[:2] if each.kind == "compaction" or (request.session and is_summary(each))]
         if not summaries:
             return None
         fitting = [
@@ -254,9 +257,8 @@ class Conversations:
         ]
         return fitting[0] if fitting and (request.session or len(set(fitting)) == 1) else None
 
-    def _opening_rewritten(self, request: Request, tip: Node) -> Conversation | None:
+    def _opening_rewritten(self, request: Request, segments: list[Segment]) -> Conversation | None:
         """A second request shares no message with the first if the only one came back in another form."""
-        segments = own_words(request, tip)
         if len(segments) < 2 or (segments[0].role, segments[0].kind) != ("user", "text") or not has_reply(segments):
             return None
         question = self._memo.text(segments[0]) or ""

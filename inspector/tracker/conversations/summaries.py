@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Container, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -42,6 +42,9 @@ _SHORTEST_QUOTE = 11
 _QUOTES_TRIED = 12
 _QUOTES_NEEDED = 3
 
+Recent = Callable[[], list[Conversation]]
+"""Lists the latest conversations, which few requests need."""
+
 
 class _Reply(NamedTuple):
     """What an answered request returned. The text is empty where the log leaves it out."""
@@ -59,6 +62,8 @@ class Summaries:
         self._replies: deque[_Reply] = deque(maxlen=_REPLIES_KEPT)
         # A summary asked for by hand waits for the user's next prompt, however many calls come in between.
         self._asked: dict[Conversation, _Reply] = {}
+        # A request's last segment is looked at when it is matched, and again when it is remembered.
+        self._last_instruction: tuple[Segment | None, str] = None, ""
 
     def remember(self, conversation: Conversation, served: CacheResult, compacted: bool) -> None:
         text = served.request.reply
@@ -99,7 +104,7 @@ class Summaries:
         is_chore = any(word in self._instruction(each) for each in instructions for word in _OTHER_CHORES)
         return is_chore and not any(map(self._asks, instructions))
 
-    def pasted_by(self, request: Request, tip: Node, recent: Iterable[Conversation]) -> Conversation | None:
+    def pasted_by(self, request: Request, tip: Node, recent: Recent) -> Conversation | None:
         """The conversation that a new one sets out as text, in order to have it summarised."""
         if request.head.tools or request.history.depth > _OPENING_SEGMENTS:
             return None
@@ -114,7 +119,7 @@ class Summaries:
         tip: Node,
         alike: Conversation | None,
         sent: Container[bytes],
-        recent: Iterable[Conversation],
+        recent: Recent,
     ) -> Conversation | None:
         """The conversation whose summary a request opens with.
 
@@ -140,9 +145,7 @@ class Summaries:
                 return summarised
         return None
 
-    def _summarised_by(
-        self, reply: _Reply, digests: Container[bytes], recent: Iterable[Conversation]
-    ) -> Conversation | None:
+    def _summarised_by(self, reply: _Reply, digests: Container[bytes], recent: Recent) -> Conversation | None:
         """Whose summary a reply is, now that another request opens with it."""
         request, tip = reply.served.request, reply.served.tip
         if reply.conversation.side_call_of is not None:
@@ -161,9 +164,9 @@ class Summaries:
         before_the_prompt = [segment for segment in new if segment is not tip.segment]
         return bool(before_the_prompt) and (has_reply(segments) or any(map(self._mentions, before_the_prompt)))
 
-    def _quoted(self, request: Request, tip: Node, recent: Iterable[Conversation], needed: int) -> Conversation | None:
+    def _quoted(self, request: Request, tip: Node, recent: Recent, needed: int) -> Conversation | None:
         text = "\n".join(self._memo.text(node.segment) or "" for node in tip.after(request.head.tip.depth))
-        for conversation in recent:
+        for conversation in recent():
             before = conversation.previous
             if before is None or before.request.history.depth < COMPACTED_MESSAGES or conversation.side_call_of:
                 continue
@@ -186,10 +189,13 @@ class Summaries:
 
     def _instruction(self, segment: Segment) -> str:
         """Where a segment would say what it is for: at its start or, after pasted text, at its end."""
-        text = self._memo.text(segment) or ""
-        if len(text) > 2 * _INSTRUCTION_CHARACTERS:
-            text = text[:_INSTRUCTION_CHARACTERS] + text[-_INSTRUCTION_CHARACTERS:]
-        return text.lower()
+        if segment is not self._last_instruction[0]:
+            text = self._memo.text(segment) or ""
+            if len(text) > 2 * _INSTRUCTION_CHARACTERS:
+                text = text[:_INSTRUCTION_CHARACTERS] + text[-_INSTRUCTION_CHARACTERS:]
+            # Only ASCII words are searched for, and bytes are put into lower case several times faster.
+            self._last_instruction = segment, text.encode().lower().decode()
+        return self._last_instruction[1]
 
 
 def _repeats(text: str, reply: str) -> bool:

@@ -1,7 +1,7 @@
 """A request body, split into raw pieces without decoding its text."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder, encode
@@ -106,7 +106,7 @@ class ToolConfig(Struct, gc=False):
     functionCallingConfig: Any = None
 
 
-class Layout(NamedTuple):
+class Layout(Struct, frozen=True, gc=False):
     """A body's pieces, each with the function that parses it."""
 
     tools: tuple[Parse, Pieces]
@@ -120,7 +120,7 @@ class Layout(NamedTuple):
     """The tools, system prompt and settings are those of the response that it follows, or else not logged."""
 
 
-class Dialect(NamedTuple):
+class Dialect(Struct, frozen=True, eq=False):
     """How to read one API."""
 
     recognises: Callable[[Body, str], bool]

@@ -21,6 +21,9 @@ class RecentHistories:
         self._size = 0
 
     def history(self, messages: list[Message], first_position: int) -> History:
+        if len(messages) < _OPENING_MESSAGES:
+            # Its conversation's next request opens with more messages, and so would not find its log.
+            return History(first_position).extend(messages)
         opening = (first_position, *messages[:_OPENING_MESSAGES])
         log = self._logs.get(opening)
         if log is None:

@@ -3,7 +3,6 @@
 import re
 from functools import lru_cache
 from hashlib import sha256
-from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct, ValidationError
@@ -57,7 +56,7 @@ class Exchange(Struct, gc=False):
     rebuilt_by: str = ""
 
 
-class _Address(NamedTuple):
+class _Address(Struct, frozen=True):
     host: str
     path: str
     model: str

@@ -30,73 +30,113 @@ class PackedStability(Struct, frozen=True, gc=False):
 
 
 class HeadStability:
-    """Its tools and system prompt are compared only when the stable prefix says that the head changed."""
+    """One conversation's records. Many open with the same head, so they share those until their second request."""
 
-    __slots__ = ("_prefix", "_sent_tools", "_system", "_tools")
+    __slots__ = ("_own", "_shared", "_window")
 
     def __init__(self, window: int) -> None:
-        self._prefix = StablePrefix()
-        self._tools = ToolSchemaTracker(window)
-        self._system = PromptHashTracker()
-        self._sent_tools: tuple[Message, ...] | None = None
+        self._window = window
+        self._shared: _Records | None = None
+        self._own: _Records | None = None
+
+    def add(self, head: Head) -> HeadState:
+        if self._own is None and self._shared is None:
+            self._shared, state = _after_first_head(head, self._window)
+            return state
+        return (self._own or self._make_own()).add(head)
+
+    def preview(self, head: Head) -> HeadState:
+        """As `add`, for a request that may yet fail, and so leaves no trace."""
+        return self._copy().add(head)
+
+    def repeat(self, times: int) -> None:
+        """Count requests that have the latest head."""
+        (self._own or self._make_own()).tools.repeat(times)
 
     def packed(self) -> PackedStability:
-        report, system = self._tools.report(), self._system.track
-        tools = self._tools if self._tools.has_changed else None
+        records = self._own or self._shared or _Records(self._window)
+        tools = records.tools if records.tools.has_changed else None
+        system = records.system.track
         if system is not None and system.changes:
             was, now = (segment and segment.without_text() for segment in (system.was, system.now))
             system = replace(system, was=was, now=now)
         else:
             system = None
-        return PackedStability(report.request, self._prefix.version, tools, system)
+        return PackedStability(records.tools.report().request, records.prefix.version, tools, system)
 
     def unpack(self, packed: PackedStability, head: Head) -> None:
         """For a new one: go on from where the packed one stood, which had that head last."""
-        self.add(head)
-        self._tools.repeat(packed.requests - 1)
-        self._tools = packed.tools or self._tools
-        self._system.track = packed.system or self._system.track
-        self._prefix.version = packed.version
+        records = self._make_own()
+        records.add(head)
+        records.tools.repeat(packed.requests - 1)
+        records.tools = packed.tools or records.tools
+        records.system.track = packed.system or records.system.track
+        records.prefix.version = packed.version
 
-    def preview(self, head: Head) -> HeadState:
-        """As `add`, for a request that may yet fail, and so leaves no trace."""
-        other = copy(self)
-        other._prefix, other._tools, other._system = copy(self._prefix), copy(self._tools), copy(self._system)
-        return other.add(head)
+    def _make_own(self) -> "_Records":
+        self._own = self._copy()
+        self._shared = None
+        return self._own
+
+    def _copy(self) -> "_Records":
+        records = self._own or self._shared
+        return records.copy() if records else _Records(self._window)
+
+
+class _Records:
+    """The tools and the system prompt are compared only when the stable prefix says that the head changed."""
+
+    __slots__ = ("_sent_tools", "prefix", "system", "tools")
+
+    def __init__(self, window: int) -> None:
+        self.prefix = StablePrefix()
+        self.tools = ToolSchemaTracker(window)
+        self.system = PromptHashTracker()
+        self._sent_tools: tuple[Message, ...] | None = None
+
+    def copy(self) -> "_Records":
+        other = _Records.__new__(_Records)
+        other.prefix = copy(self.prefix)
+        other.tools = copy(self.tools)
+        other.system = copy(self.system)
+        other._sent_tools = self._sent_tools
+        return other
 
     def add(self, head: Head) -> HeadState:
         # A head that is not logged has not thereby changed.
         is_logged = head.tools is not None or head.system is not None
-        changed = is_logged and self._prefix.adopt(head)
+        changed = is_logged and self.prefix.adopt(head)
         if changed and head.tools is not None and head.tools != self._sent_tools:
             self._track_tools(head)
         else:
-            self._tools.repeat()
-        report = self._tools.report()
+            self.tools.repeat()
+        report = self.tools.report()
         if changed and head.system is not None:
-            self._system.check(head.segments("system"), report.request)
+            self.system.check(head.segments("system"), report.request)
         if head.tools is None and report.tools:
             report = ToolReport(request=report.request, window=report.window)
-        system = None if head.system is None else self._system.track
-        fingerprint = self._prefix.fingerprint if is_logged else None
-        return HeadState(report, system, fingerprint or None, self._prefix.version)
-
-    def repeat(self, times: int) -> None:
-        """Count requests that have the latest head."""
-        self._tools.repeat(times)
+        system = None if head.system is None else self.system.track
+        fingerprint = self.prefix.fingerprint if is_logged else None
+        return HeadState(report, system, fingerprint or None, self.prefix.version)
 
     def _track_tools(self, head: Head) -> None:
         tools = tuple(head.segments("tools"))
-        if self._tools.report().request:
-            self._tools.track(tools)
+        if self.tools.report().request:
+            self.tools.track(tools)
         else:
-            self._tools = copy(_after_first_request(tools, self._tools.window))
+            self.tools = copy(_after_first_tools(tools, self.tools.window))
         self._sent_tools = head.tools
 
 
 @lru_cache(RECENT_HEADS)
-def _after_first_request(tools: tuple[Segment, ...], window: int) -> ToolSchemaTracker:
-    """The conversations of a server open with the same tools, and can share those records."""
+def _after_first_head(head: Head, window: int) -> tuple[_Records, HeadState]:
+    records = _Records(window)
+    return records, records.add(head)
+
+
+@lru_cache(RECENT_HEADS)
+def _after_first_tools(tools: tuple[Segment, ...], window: int) -> ToolSchemaTracker:
+    """Conversations whose system prompts differ still open with the same tools, and can share those records."""
     tracker = ToolSchemaTracker(window)
     tracker.track(tools)
     return tracker

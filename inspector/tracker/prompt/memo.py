@@ -81,6 +81,8 @@ class DigestMemo:
 
     def messages(self, parse: Parse, pieces: Sequence[Raw | bytes]) -> list[Message]:
         """Look up raw JSON pieces, and decode and parse only those not seen before."""
+        if not pieces:
+            return []
         known = self._messages[parse]
         # Only the unseen pieces are visited by a Python loop.
         found = list(map(known.get, map(xxh3_128_digest, pieces)))

@@ -1,7 +1,8 @@
 """For a conversation that is still going: whether compacting now would pay, and what resuming costs once it is cold."""
 
 from math import ceil
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.simulation.replay import DEFAULT_SUMMARY
@@ -11,7 +12,7 @@ from inspector.tracker.text import counted, money
 _LONGEST_PAYBACK = 100
 
 
-class Outlook(NamedTuple):
+class Outlook(Struct, frozen=True, gc=False, array_like=True):
     """Estimates in dollars, as of one request."""
 
     compact_usd: float
@@ -50,7 +51,8 @@ def outlook(served: CacheResult, summary: int = DEFAULT_SUMMARY) -> Outlook | No
     """After a conversation's latest request. None for a model without a price."""
     prompt, time = size_of(served), served.request.time
     compacted = min(served.token_map.at(served.request.head.tip.offset) + summary, prompt)
-    rates, later_rates = (served.route.prices.rates(time, size) for size in (prompt, compacted))
+    rates = served.route.prices.rates(time, prompt)
+    later_rates = rates if compacted == prompt else served.route.prices.rates(time, compacted)
     if rates is None or later_rates is None:
         return None
     rules, is_cached = served.route.rules, bool(served.read or served.write or served.route.rules.kind != "marker")

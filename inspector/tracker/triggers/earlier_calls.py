@@ -1,6 +1,6 @@
 """What the rules need to remember of one conversation."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from inspector.tracker.cache import CacheResult
 from inspector.tracker.triggers.signs import Landmarks, Signs, opens_turn
@@ -8,10 +8,22 @@ from inspector.tracker.triggers.table import Suspect, Trigger, table
 
 # How many entries before the latest a lagging cache has been seen to serve.
 _OLDER_ENTRIES = 3
+# An empty set takes over 200 bytes, so all conversations share one.
+_NONE: frozenset[Any] = frozenset()
 
 
 class EarlierCalls:
     """A conversation's answered calls, as far as they help to explain a break in the next. A shallow copy is enough."""
+
+    __slots__ = (
+        "_cleared_suspects",
+        "_first_prompt",
+        "_first_prompt_since_compaction",
+        "_floor_reads",
+        "_older_entries",
+        "_previous",
+        "_turn_start",
+    )
 
     def __init__(self) -> None:
         self._previous: CacheResult | None = None
@@ -19,8 +31,8 @@ class EarlierCalls:
         self._first_prompt = 0
         self._first_prompt_since_compaction = 0
         self._older_entries: tuple[int, ...] = ()
-        self._floor_reads: frozenset[int] = frozenset()
-        self._cleared_suspects: frozenset[str] = frozenset()
+        self._floor_reads: frozenset[int] = _NONE
+        self._cleared_suspects: frozenset[str] = _NONE
 
     def add(self, served: CacheResult, compacted: bool, hit: bool) -> None:
         """Note an answered request once it has been judged. A `hit` followed another request and had no break."""

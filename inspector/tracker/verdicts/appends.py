@@ -1,11 +1,11 @@
 """Requests that need no verdict."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from inspector.tracker.cache import CacheResult
 
 
-class Appends(NamedTuple):
+class Appends(Struct, frozen=True, gc=False):
     """Answered requests, one after another, that each only appended and read all that the one before had cached.
 
     They continue one of the `LATELY` answered requests before them, and have its model, head, settings, lifetime and

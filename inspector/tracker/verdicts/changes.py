@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from inspector.tracker.cache import CacheResult, size_of
 from inspector.tracker.edits import Chain, Change, Edit, EditKind, describe, find_edits, with_moved_text
 from inspector.tracker.prompt import DigestMemo, Head, Node, source_of
@@ -12,7 +14,7 @@ _LARGE_GROWTH = 8000
 _LARGE_GROWTH_SHARE = 0.15
 
 
-class Changes(NamedTuple):
+class Changes(Struct, frozen=True, gc=False):
     """A request's edits, the kind that names it, and what the earliest changed."""
 
     kind: EditKind

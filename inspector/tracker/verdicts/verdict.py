@@ -216,7 +216,7 @@ class Verdict(Struct, frozen=True, eq=False):
     def lost_usd(self) -> float | None:
         served = self.served
         rates = served.route.prices.rates(served.request.time, served.prompt)
-        return rates and rates.extra(self.lost_tokens, served.write, served.long_write)
+        return None if rates is None else rates.extra(self.lost_tokens, served.write, served.long_write)
 
     @property
     def lost_seconds(self) -> float | None:
