@@ -16,7 +16,7 @@ ORDER = {
     "cli": "commands render shared",
     "tui": "learn demo app main overview costs policies whatif pages panes kit",
     "logs": "log merge text_loader lookalikes folders registry agents traces base containers",
-    "tracker": "views whatif reports simulation verdicts conversations triggers cache edits dialects prompt text",
+    "tracker": "views whatif reports simulation verdicts conversations triggers cache edits dialects prompt text packaged",
 }
 # The manual names this one by its module.
 PUBLIC_MODULES = {"inspector.watch.ttl_cache"}

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem, read_repairing
-from inspector.logs.containers import BAD_RECORD, COMPRESSED, UNREADABLE, Cursor, why_bad, why_unreadable
+from inspector.logs.base import Closes, HoldsBack, KnowsSessions, Problem, read_repaired
+from inspector.logs.containers import BAD_RECORD, COMPRESSED, NOT_STRICT, UNREADABLE, Cursor, why_bad, why_unreadable
 from inspector.logs.merge import by_time, in_turn
 from inspector.logs.registry import FORMATS, Stream
 from inspector.logs.text_loader import load_text
@@ -121,8 +121,12 @@ class Log:
         try:
             for data, number, key in self._cursors[stream_id].records(final, report):
                 memo.origin = Origin(stream_id, key)
+                source = Source(stream_id, number)
                 try:
-                    read_repairing(read, data, Source(stream_id, number), batch)
+                    try:
+                        batch += read(data, source)
+                    except NOT_STRICT:
+                        batch += read_repaired(read, data, source)
                 except BAD_RECORD as error:
                     report(number, why_bad(error))
                 size += len(data)

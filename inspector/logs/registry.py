@@ -82,7 +82,7 @@ def streams_in(path: str) -> list[Stream]:
     """Recognise a file by its opening records. Raises `NotALog`, or `OSError` if it cannot be read."""
     reasons: list[NotALog] = []
     try:
-        with open_log(path) as file:
+        with open_log(path, HEAD_BYTES) as file:
             head = file.read(HEAD_BYTES)
         for container in _BY_CONTAINER:
             try:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 
-from inspector.logs.base import read_repairing
-from inspector.logs.containers import BAD_RECORD, UNREADABLE, Container, FileState, NotALog
+from inspector.logs.base import read_repaired
+from inspector.logs.containers import BAD_RECORD, NOT_STRICT, UNREADABLE, Container, FileState, NotALog
 from inspector.logs.registry import FORMATS, split_id, streams_in
 from inspector.tracker.prompt import DigestMemo, Hash, Request, Segment, Source, hash_that_made
 
@@ -55,6 +55,10 @@ def _texts_in(data: bytes, format_name: str, stream_id: str, hash: Hash) -> Dige
         found.recall(memo, record)
         return ()
 
+    source = Source(stream_id, 0)
     with suppress(*BAD_RECORD):
-        read_repairing(recall, data, Source(stream_id, 0), [])
+        try:
+            list(recall(data, source))
+        except NOT_STRICT:
+            list(read_repaired(recall, data, source))
     return memo

@@ -19,9 +19,9 @@ from inspector.tui.main import Following, MainScreen, Welcome
 from inspector.tui.overview import Alert, Alerts, Arrangement, OverviewScreen, SessionList, Status, Target
 from inspector.tui.pages import ProblemsScreen, SummaryScreen, in_brief
 from inspector.tui.panes import home_relative
-from inspector.tui.policies import PoliciesScreen
 
 if TYPE_CHECKING:
+    from inspector.tui.policies import PoliciesScreen
     from inspector.watch import Damaged, Event, Listed, Progressed, Watcher
 
 _ALERT_TICK_SECONDS = 1
@@ -77,7 +77,7 @@ class InspectorApp(BaseApp):
     def get_default_screen(self) -> MainScreen:
         return self.main
 
-    def on_ready(self) -> None:
+    async def on_ready(self) -> None:
         # Only now, since the first frame need not wait for the readers to be imported.
         from inspector.logs import current_project, default_folders
         from inspector.watch import Watcher
@@ -88,6 +88,7 @@ class InspectorApp(BaseApp):
             paths, self.post, rules=self._rules, window=self._window, project=project, clock=self.status.clock
         )
         self._watcher.start()
+        await self.main.mount_panes()
         self.set_interval(_ALERT_TICK_SECONDS, self.update_alerts)
 
     def on_unmount(self) -> None:
@@ -145,6 +146,8 @@ class InspectorApp(BaseApp):
 
     @property
     def _policies(self) -> PoliciesScreen | None:
+        from inspector.tui.policies import PoliciesScreen
+
         return next((screen for screen in self.screen_stack if isinstance(screen, PoliciesScreen)), None)
 
     def _take_listings(self, event: Listed) -> None:
@@ -229,5 +232,7 @@ class InspectorApp(BaseApp):
             self.push_screen(SummaryScreen(session, sessions, of_all, self._go_to_occurrence))
 
     def action_policies(self, of_all: bool) -> None:
+        from inspector.tui.policies import PoliciesScreen
+
         if (session := self.main.session) is not None and self._watcher is not None:
             self.push_screen(PoliciesScreen(session, self._watcher, of_all, self.status.clock))

@@ -13,7 +13,7 @@ from inspector.logs.base.api import (
     Record,
     Shows,
     path_setting,
-    read_repairing,
+    read_repaired,
 )
 from inspector.logs.base.rotation import rotated_header, rotation_of
 
@@ -30,7 +30,7 @@ __all__ = [
     "Record",
     "Shows",
     "path_setting",
-    "read_repairing",
+    "read_repaired",
     "rotated_header",
     "rotation_of",
 ]

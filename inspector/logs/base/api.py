@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 from msgspec import Struct
 
-from inspector.logs.containers import JSON_LINES, NOT_STRICT, Container, repaired
+from inspector.logs.containers import JSON_LINES, Container, repaired
 from inspector.tracker.prompt import Activity, DigestMemo, Request, Source, Thread
 
 Record = dict[str, Any]
@@ -120,15 +120,10 @@ class Problem(NamedTuple):
     reason: str
 
 
-def read_repairing(
-    read: Callable[[bytes, Source], Iterable[Request]], data: bytes, source: Source, requests: list[Request]
-) -> None:
-    """Add a record's requests to a list. Those that come before an error are kept."""
-    try:
-        requests += read(data, source)
-    except NOT_STRICT:
-        for record in repaired(data):
-            requests += read(record, source)
+def read_repaired(read: Callable[[bytes, Source], Iterable[Request]], data: bytes, source: Source) -> Iterator[Request]:
+    """The requests of a record that raised one of `NOT_STRICT`."""
+    for record in repaired(data):
+        yield from read(record, source)
 
 
 def path_setting(variable: str) -> Path | None:

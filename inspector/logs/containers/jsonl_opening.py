@@ -23,6 +23,8 @@ from inspector.logs.containers.repair import objects_in, why_bad
 # Transcripts open with bookkeeping, and any log may open with damage.
 OPENING_LINES = 5000
 OPENING_BYTES = 32 * 2**20
+# Most logs are recognised within this many bytes.
+_BUFFER = 2**14
 
 # A long line is held only if its start names one of these fields. Only a prompt's content makes a record so long.
 _PROMPT_FIELD = re.compile(rb'"(?:role|parts|messages|input|payload|resourceSpans)\\?"\s*:')
@@ -54,7 +56,7 @@ def opening_records(path: str) -> Iterator[dict[str, Any]]:
     measure = LineMeasure(path, state)
     first_line = b""
     has_records = False
-    with open_log(path, state=state) as file:
+    with open_log(path, _BUFFER, state) as file:
         for _ in range(OPENING_LINES):
             line = file.readline(LONG_LINE)
             first_line = first_line or line.strip()

@@ -89,12 +89,15 @@ def _recognises(record: Record) -> bool:
     return proves_a_call(record, _exchange)
 
 
+# At the start of a line or after a byte-order mark. A pattern that begins with its word is searched for much faster.
+_YAML_OPENING = rb"interactions:(?<![^\n\xbf]interactions:)"
+
 FORMAT = Format(
     name="vcrpy cassette",
     recognises=_recognises,
     reader=reader_of(_exchange),
     containers=(
-        YamlDocument(("interactions",), opening=rb"(?m)^(?:\xef\xbb\xbf)?interactions:", holds=CALL_WORDS),
+        YamlDocument(("interactions",), opening=_YAML_OPENING, holds=CALL_WORDS),
         JsonDocument(("interactions",), opening=OBJECT_START + rb'[^{\[]*"interactions"\s*:\s*\[', holds=CALL_WORDS),
     ),
     shows=Shows.REQUESTS,

@@ -3,6 +3,7 @@
 There is one cache model, for logs and replays alike. Reported usage outranks its prediction.
 """
 
+from inspector.tracker.cache.appends import AppendRun
 from inspector.tracker.cache.loss import (
     NEGLIGIBLE,
     NEGLIGIBLE_AUTOMATIC,
@@ -26,6 +27,7 @@ from inspector.tracker.cache.state import is_cold, never_marked, sends_markers, 
 __all__ = [
     "NEGLIGIBLE",
     "NEGLIGIBLE_AUTOMATIC",
+    "AppendRun",
     "Bill",
     "CacheModel",
     "CacheResult",

@@ -14,65 +14,80 @@ from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.routes import Entry
 from inspector.tracker.prompt import Request, Usage
 
-# A run is held until it is added up. Beginning another after this many calls costs next to nothing.
-_LONGEST_RUN = 100
 _OWN_FIELDS = ("history", "time", "usage", "id", "source")
 _how_sent = attrgetter(
     *(name for name in Request.__struct_fields__ if name not in _OWN_FIELDS), "history.features", "history.markers"
 )
 
 
-def serve_run(previous: CacheResult, requests: Iterator[Request]) -> tuple[list[CacheResult], Request | None]:
-    """Serve and store requests for as long as each is such a call. Also returns the first that is not, if any."""
-    route, head, lifetime = previous.route, previous.request.head.tip, previous.lifetime or 0
-    entries, prices, is_long = route.entries["messages"], route.prices, bool(previous.long_write)
-    entry = entries.get(previous.tip.key)
-    if entry is None or not _left_exactly(previous, entry) or not _is_one_prefix(previous.request.usage, is_long):
-        return [], next(requests, None)
-    rates = prices.rates(previous.request.time, previous.prompt)
-    drops_thinking = route.strips or route.rules.drops_old_thinking
-    usual = _how_sent(
-        replace(previous.request, events=(), recorded_edit=None, diagnosis=None, warmed_at=None, first_byte=0)
-    )
-    run: list[CacheResult] = []
-    for request in requests:
-        usage, time, shared = request.usage, request.time, previous.tip
-        if usage is None or time is None or _how_sent(request) != usual or len(run) == _LONGEST_RUN:
-            break
-        if usage.read != entry.tokens or not _is_one_prefix(usage, is_long) or not entry.alive(time):
-            break
-        if not 0 <= time - (previous.request.time or 0) <= lifetime or prices.rates(time, usage.prompt) is not rates:
-            break
-        node = tip = request.history.chained(head)
-        while node.depth > shared.depth and node.key not in entries:
-            node = node.parent
-        if node is not shared or node is tip or (drops_thinking and tip.turn != shared.turn):
-            break
+class AppendRun:
+    """Such calls of one conversation, after a request that was stored. Other conversations' may come in between."""
 
-        read, write = entry.tokens, usage.write or 0
-        entry.used = time
-        entry = entries[tip.key] = Entry(read + write, True, time, time, lifetime)
-        markers = [(head, lifetime), (tip, lifetime)]
-        token_map = previous.token_map.with_count(tip.offset, usage.prompt)
-        # By position, since keywords would triple the cost of making it.
-        previous = CacheResult(
-            request, route, tip, shared, markers, lifetime, token_map,
-            read, True, shared, True,
-            usage.prompt, read, write, usage.long_write,
-        )  # fmt: skip
-        run.append(previous)
-    else:
-        request = None
-    if run:
-        keep_head_alive(previous)
-    return run, request
+    __slots__ = ("_drops_thinking", "_latest", "_rates", "_usual", "longest_pause", "served")
 
+    def __init__(self, previous: CacheResult) -> None:
+        route, request = previous.route, previous.request
+        self.served: list[CacheResult] = []
+        self.longest_pause = 0.0
+        self._latest = previous
+        self._rates = route.prices.rates(request.time, previous.prompt)
+        self._drops_thinking = route.strips or route.rules.drops_old_thinking
+        self._usual = _how_sent(
+            replace(request, events=(), recorded_edit=None, diagnosis=None, warmed_at=None, first_byte=0)
+        )
 
-def _left_exactly(served: CacheResult, entry: Entry) -> bool:
-    """Whether the entry at a request's end is as its usage has it, in a marker cache whose markers are not logged."""
-    if served.request.markers_logged or served.route.rules.kind != "marker" or not served.lifetime:
-        return False
-    return entry.exact and entry.tokens == served.read + served.write
+    @staticmethod
+    def can_follow(served: CacheResult) -> bool:
+        """Whether it went to a marker cache, with markers that are not logged, and its usage tells what it left."""
+        if served.request.markers_logged or served.route.rules.kind != "marker" or not served.lifetime:
+            return False
+        return _is_one_prefix(served.request.usage, bool(served.long_write))
+
+    def extend(self, request: Request, later: Iterator[Request], most: int) -> Request | None:
+        """Serve and store requests for as long as each is such a call. Returns the first that is left, if any."""
+        previous, run = self._latest, self.served
+        route, head, lifetime = previous.route, previous.request.head.tip, previous.lifetime or 0
+        entries, thread, is_long = route.entries["messages"], request.thread, previous.long_write > 0
+        entry = entries.get(previous.tip.key)
+        if entry is None or not entry.exact or entry.tokens != previous.read + previous.write:
+            return request
+        left: Request | None = request
+        while left is not None and most and left.thread is thread:
+            request = left
+            usage, time, shared = request.usage, request.time, previous.tip
+            if usage is None or time is None or usage.read != entry.tokens or _how_sent(request) != self._usual:
+                break
+            pause = time - (previous.request.time or 0)
+            if not 0 <= pause <= lifetime or not entry.alive(time) or not _is_one_prefix(usage, is_long):
+                break
+            if route.prices.rates(time, usage.prompt) is not self._rates:
+                break
+            node = tip = request.history.chained(head)
+            while node.depth > shared.depth and node.key not in entries:
+                node = node.parent
+            if node is not shared or node is tip or (self._drops_thinking and tip.turn != shared.turn):
+                break
+
+            read, write = entry.tokens, usage.write or 0
+            entry.used = time
+            entry = entries[tip.key] = Entry(read + write, True, time, time, lifetime)
+            markers = [(head, lifetime), (tip, lifetime)]
+            token_map = previous.token_map.with_count(tip.offset, usage.prompt)
+            # By position, since keywords would triple the cost of making it.
+            previous = CacheResult(
+                request, route, tip, shared, markers, lifetime, token_map,
+                read, True, shared, True,
+                usage.prompt, read, write, usage.long_write,
+            )  # fmt: skip
+            run.append(previous)
+            if pause > self.longest_pause:
+                self.longest_pause = pause
+            most -= 1
+            left = next(later, None)
+        if previous is not self._latest:
+            self._latest = previous
+            keep_head_alive(previous)
+        return left
 
 
 def _is_one_prefix(usage: Usage | None, is_long: bool) -> bool:

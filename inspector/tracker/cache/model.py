@@ -3,10 +3,7 @@
 A prediction reads only what earlier requests reported. It is a lower bound, since a cache may be warm from elsewhere.
 """
 
-from collections.abc import Iterator
-
 from inspector.tracker.cache import automatic_cache, marker_cache
-from inspector.tracker.cache.appends import serve_run
 from inspector.tracker.cache.result import CacheResult, Prediction
 from inspector.tracker.cache.routes import Routes
 from inspector.tracker.cache.rules import RuleBook, Rules
@@ -90,14 +87,9 @@ class CacheModel:
             previous.request.history.unchain(previous.request.head.tip, served.shared.depth)
         self._routes.forget_expired(served.request.time)
 
-    def serve_appends(
-        self, previous: CacheResult, requests: Iterator[Request]
-    ) -> tuple[list[CacheResult], Request | None]:
-        """Serve and store the plain appends that follow a stored request. Also returns the request after them."""
-        run, following = serve_run(previous, requests)
-        if run:
-            self._routes.forget_expired(run[-1].request.time, len(run))
-        return run, following
+    def count_appends(self, run: list[CacheResult]) -> None:
+        """Take note of the requests that an `AppendRun` has served and stored."""
+        self._routes.forget_expired(run[-1].request.time, len(run))
 
 
 def _shared(request: Request, tip: Node, previous: CacheResult | None) -> Node:

@@ -1,15 +1,15 @@
 """Which cache a model has on a host. The numbers are in rules.toml."""
 
 import re
-import tomllib
-from functools import cache
-from importlib.resources import files
+from functools import cache, cached_property
 from ipaddress import ip_address
 from typing import Annotated, Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 import msgspec
 from msgspec import Struct
+
+from inspector.tracker.packaged import packaged_toml
 
 _VENDOR = re.compile(r"^(?:.*/)?(?:[a-z-]+\.)?(?:anthropic|amazon|openai)\.|^.*/")
 _VERSION = re.compile(r"(?:\[\w+\]|@.*|-v\d+:\d+|(?<=\d)-v\d+|:\w+|-latest|-\d{8}|-\d{4}-\d\d-\d\d|(?<=-4)-0)+$")
@@ -102,14 +102,13 @@ def _is_nearby(host: str) -> bool:
 
 @cache
 def _built_in() -> dict[str, dict[str, dict[str, Any]]]:
-    return tomllib.loads(files(__package__).joinpath("rules.toml").read_text("utf-8"))
+    return packaged_toml(__package__, "rules.toml")
 
 
 class RuleBook:
     """The built-in rules, with a user's TOML laid over them field by field."""
 
     def __init__(self, overrides: str = "") -> None:
-        self._tables = {table: dict(rows) for table, rows in _built_in().items()}
         self.overrides = overrides
         self._found: dict[Deployment, Rules] = {}
         if overrides:
@@ -117,6 +116,10 @@ class RuleBook:
                 self._override(msgspec.toml.decode(overrides, type=dict[str, dict[str, dict[str, Any]]]))
             except (ValueError, re.error) as error:
                 raise InvalidRules(str(error)) from error
+
+    @cached_property
+    def _tables(self) -> dict[str, dict[str, dict[str, Any]]]:
+        return {table: dict(rows) for table, rows in _built_in().items()}
 
     def _override(self, tables: dict[str, dict[str, dict[str, Any]]]) -> None:
         for table, rows in tables.items():

@@ -5,12 +5,12 @@ conversation starts one.
 """
 
 from inspector.tracker.conversations.conversation import Conversation, conversation_id
-from inspector.tracker.conversations.matching import LATELY, Conversations
+from inspector.tracker.conversations.matching import NEVER_PACKED, Conversations
 from inspector.tracker.conversations.sharing import PATTERN, MissedShare, Openings, started_together
 from inspector.tracker.conversations.summaries import resent
 
 __all__ = [
-    "LATELY",
+    "NEVER_PACKED",
     "PATTERN",
     "Conversation",
     "Conversations",

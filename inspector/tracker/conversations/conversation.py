@@ -101,12 +101,11 @@ class Conversation:
         self.last_edit = edit
 
     def advance_by_appends(self, run: list[CacheResult]) -> None:
-        """As `advance`, for hits that only appended. They also get their numbers here."""
+        """As `advance`, for hits that only appended."""
         progress = self.progress
         for served in run:
             if served.tip.turn != served.shared.turn:
                 self.turn_start = served.prompt
-        self.listed += len(run)
         self.has_read = True
         progress.stability.repeat(len(run))
         progress.earlier.add_appends(run)

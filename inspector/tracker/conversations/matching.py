@@ -16,8 +16,9 @@ from inspector.tracker.prompt import DigestMemo, Node, Request, Segment, Source,
 _BRANCHES_KEPT = 64
 # How many of the latest conversations are searched by their text, which is slow.
 _RECENT = 16
-# Beyond the first number, conversations are packed once their cache has expired; beyond the second, in any case.
-_UNPACKED_COLD = 64
+NEVER_PACKED = 64
+"""So many of the latest conversations. Older ones are packed once their cache has expired."""
+# Beyond this many, they are packed in any case.
 _UNPACKED = 2000
 # A question shorter than this could be found inside any other text.
 _SHORTEST_QUESTION = 20
@@ -25,8 +26,6 @@ _SHORTEST_QUESTION = 20
 _STAMP_BYTES = 12
 # A summary may be checked in a second request, but no side call has more.
 _LONGEST_SIDE_CALL = 2
-LATELY = 200
-"""Within this many answered requests, each of the subagents that work side by side has had its turn."""
 
 Match = tuple[Conversation, bool]
 """A request's conversation, and whether the request opens with its summary."""
@@ -97,22 +96,19 @@ class Conversations:
         if conversation.side_call_of is None:
             self._sent.add(served.tip.after(served.shared.depth) if new is None else new, conversation)
 
-    def lately_active(self, thread: Thread | None) -> Conversation | None:
-        """That thread's conversation, if one of the last few requests was its own and no side call has come since."""
-        found = self._named.get(thread.id) if thread else None
-        if found is None or self._answered - found.last_seen >= LATELY or self.side_call_came_between(found):
-            return None
-        return found if found.listed else None
+    def active_within(self, thread: str, requests: int) -> Conversation | None:
+        """That thread's conversation, if one of so many of the latest answered requests was its own."""
+        found = self._named.get(thread)
+        return found if found and found.listed and self._answered - found.last_seen < requests else None
 
-    def remember_appends(self, conversation: Conversation, run: list[CacheResult]) -> None:
-        """As `remember`, for plain appends to a conversation that the log names."""
-        conversation.advance_by_appends(run)
-        self._answered += len(run)
-        conversation.last_seen = self._answered
+    def count_appends(self, conversation: Conversation, latest: Request, count: int) -> None:
+        """Number so many plain appends, which are the latest requests of a conversation that the log names."""
+        conversation.listed += count
+        conversation.last_seen = self._answered = self._answered + count
         if conversation is not self._latest:
-            self._make_latest(conversation, run[0].request)
-        if (thread := run[0].request.thread) and thread.id not in self._named:
-            # Its file ended while the run was being read.
+            self._make_latest(conversation, latest)
+        if latest.thread and latest.thread.id not in self._named:
+            # Its file ended while they were being read.
             self._unpacked.pop(conversation, None)
 
     def side_call_came_between(self, conversation: Conversation) -> bool:
@@ -124,7 +120,7 @@ class Conversations:
         self._latest = conversation
         self._unpacked[conversation] = None
         self._unpacked.move_to_end(conversation)
-        while len(self._unpacked) > _UNPACKED_COLD:
+        while len(self._unpacked) > NEVER_PACKED:
             oldest = next(iter(self._unpacked))
             if len(self._unpacked) <= _UNPACKED and oldest.previous and not is_cold(oldest.previous, request):
                 break

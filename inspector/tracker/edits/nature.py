@@ -65,12 +65,7 @@ _ID = (
 )
 _GIT_STATUS = re.compile(r"git[ _]?status[:>\n]", re.IGNORECASE)
 # Each mask is applied on top of those before it; the first to make both texts equal names the change.
-_MASKS: tuple[tuple[Nature, re.Pattern[str]], ...] = (
-    ("date", re.compile(_DATE)),
-    ("clock", re.compile(_CLOCK)),
-    ("id", re.compile(_ID)),
-    ("counter", re.compile(r"\d+(?:[.,]\d+)?")),
-)
+_MASKS: dict[Nature, str] = {"date": _DATE, "clock": _CLOCK, "id": _ID, "counter": r"\d+(?:[.,]\d+)?"}
 
 
 class Change(NamedTuple):
@@ -96,8 +91,8 @@ def nature_of(was: str, now: str) -> Nature:
     if len(old) > _SHORT_STRETCH:
         old, new = _changed_lines(old, new)
     if max(len(old), len(new)) <= _PATTERN_LIMIT and abs(len(old_words) - len(new_words)) <= _WORDS_IN_A_DATE:
-        for nature, mask in _MASKS:
-            old, new = mask.sub("\0", old), mask.sub("\0", new)
+        for nature, mask in _MASKS.items():
+            old, new = re.sub(mask, "\0", old), re.sub(mask, "\0", new)
             if old == new:
                 return nature
     preceding = was[max(shared.start - _GIT_STATUS_LENGTH, 0) : shared.start + _CONTEXT]

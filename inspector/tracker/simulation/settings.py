@@ -1,13 +1,12 @@
 """How an agent carries a policy out. The settings are in settings.toml, and are only ever shown."""
 
-import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
 from math import inf
 
 from msgspec import Struct, convert
 from msgspec.structs import replace
 
+from inspector.tracker.packaged import packaged_toml
 from inspector.tracker.simulation.replay import Policy, duration_text
 
 
@@ -46,8 +45,7 @@ class _Agent(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def _agents() -> dict[str, _Agent]:
-    text = files(__package__).joinpath("settings.toml").read_text("utf-8")
-    return convert(tomllib.loads(text), dict[str, _Agent])
+    return convert(packaged_toml(__package__, "settings.toml"), dict[str, _Agent])
 
 
 def settings_for(policy: Policy, agent: str) -> list[Setting]:

@@ -3,7 +3,7 @@
 import re
 
 # Controls, bidi and zero-width marks, line separators, and the surrogates of a file name that is not UTF-8.
-_HIDDEN = re.compile(
+_HIDDEN = (
     "[\x00-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ufff9-\ufffb\ud800-\udfff"
     "\U000e0000-\U000e007f]"
 )
@@ -11,7 +11,7 @@ _HIDDEN = re.compile(
 
 def visible(text: str) -> str:
     """One line in which each control character is a symbol. Brackets stay, so never parse the result as markup."""
-    return text if text.isprintable() else _HIDDEN.sub(_symbol, text)
+    return text if text.isprintable() else re.sub(_HIDDEN, _symbol, text)
 
 
 def _symbol(found: re.Match[str]) -> str:

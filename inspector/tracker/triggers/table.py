@@ -1,13 +1,12 @@
 """The rules of `triggers.toml`, and how one is matched."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Literal
 
 from msgspec import Struct, convert
 
+from inspector.tracker.packaged import packaged_toml
 from inspector.tracker.prompt import EventName
 from inspector.tracker.triggers.signs import Signs
 
@@ -100,7 +99,7 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def table() -> Table:
-    return convert(tomllib.loads(files(__package__).joinpath("triggers.toml").read_text("utf-8")), Table)
+    return convert(packaged_toml(__package__, "triggers.toml"), Table)
 
 
 @lru_cache(256)

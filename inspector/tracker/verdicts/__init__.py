@@ -4,8 +4,8 @@ A cause is stated only on evidence. Whatever else differed is a suspect. Code de
 them are in `edit_words`, `cause_words`, `first_requests` and `suspects`.
 """
 
-from inspector.tracker.conversations import LATELY, conversation_id
-from inspector.tracker.verdicts.appends import Appends
+from inspector.tracker.conversations import conversation_id
+from inspector.tracker.verdicts.appends import LATELY, Appends
 from inspector.tracker.verdicts.causes import Cause
 from inspector.tracker.verdicts.changes import Growth
 from inspector.tracker.verdicts.edit_words import explain_edit, nature_words

@@ -1,7 +1,5 @@
 """Work out what a request lost, and whether that is a break."""
 
-from operator import sub
-
 from inspector.tracker.cache import NEGLIGIBLE, NEGLIGIBLE_AUTOMATIC, CacheResult, lost_beyond, sent_before, size_of
 from inspector.tracker.conversations import Conversation, Openings
 from inspector.tracker.prompt import DigestMemo
@@ -75,10 +73,9 @@ class BreakFinder:
             self._suspects.note_hit(served, previous, idle, interrupted)
         return lost, None
 
-    def note_appends(self, before: CacheResult, run: list[CacheResult]) -> None:
-        """Take the hits that followed a request, and that differ from it in nothing but their times and messages."""
-        times = [served.request.time or 0 for served in (before, *run)]
-        self._suspects.note_idle(max(map(sub, times[1:], times)))
+    def note_idle(self, seconds: float) -> None:
+        """A hit came after such a pause. It differed from the request before in nothing but its messages."""
+        self._suspects.note_idle(seconds)
 
     def _break(self, evidence: Evidence, changes: Changes) -> Break | None:
         cause, trigger = cause_of(evidence)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from inspector.tracker.conversations import Conversation, Conversations
 from inspector.tracker.dialects import BodyParser, Exchange, body_of, response_of
 from inspector.tracker.edits import DEFAULT_WINDOW
 from inspector.tracker.prompt import DigestMemo, Request, Source
-from inspector.tracker.verdicts.appends import Appends
+from inspector.tracker.verdicts.appends import Appends, OpenRuns
 from inspector.tracker.verdicts.breaks import BreakFinder
 from inspector.tracker.verdicts.changes import FIRST, changes_of
 from inspector.tracker.verdicts.verdict import Verdict
@@ -120,32 +119,22 @@ class Tracker:
     def observe_in_runs(self, requests: Iterable[Request], since: float | None = None) -> Iterator[Verdict | Appends]:
         """As `observe` on each, for whoever only adds them up: a transcript's plain appends come in runs, unjudged.
 
-        No run begins before `since`, so that requests from before then can be left out one by one.
+        Each conversation's requests stay in order. No run begins before `since`, so that requests from before then can
+        be left out one by one.
         """
-        requests = iter(requests)
-        for request in requests:
-            waiting: Request | None = request
-            while waiting is not None and (found := self._take_run(waiting, requests, since or 0)):
-                appends, waiting = found
-                yield appends
-            if waiting is not None:
-                yield self.observe(waiting)
-
-    def _take_run(
-        self, first: Request, later: Iterator[Request], since: float
-    ) -> tuple[Appends, Request | None] | None:
-        """The run that begins with a request, if one does, and the request after it."""
-        if first.markers_logged or self._reserved:
-            return None
-        conversation = self._conversations.lately_active(first.thread)
-        if conversation is None or (previous := conversation.previous) is None or (previous.request.time or 0) < since:
-            return None
-        run, following = self._cache.serve_appends(previous, chain((first,), later))
-        if not run:
-            return None
-        self._breaks.note_appends(previous, run)
-        self._conversations.remember_appends(conversation, run)
-        return Appends(conversation.id, run), following
+        runs = OpenRuns(self._cache, self._conversations, self._breaks, since or 0)
+        later = iter(requests)
+        request = next(later, None)
+        while request is not None:
+            left = request if request.markers_logged or self._reserved else runs.extend(request, later)
+            if left is request:
+                yield from runs.close_before(request)
+                yield self.observe(request)
+                left = next(later, None)
+            if runs.are_due:
+                yield from runs.close_all()
+            request = left
+        yield from runs.close_all()
 
     def forget(self, thread: str) -> None:
         """Free the history of a thread that will have no more requests."""

@@ -9,7 +9,9 @@ from typing import Any, ClassVar
 from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.filter import LineFilter, NoColor
+from textual.reactive import Reactive
 from textual.screen import Screen
+from textual.theme import Theme
 
 from inspector.tui.kit.themes import THEMES
 
@@ -28,14 +30,12 @@ class BaseApp(App[None]):
         Binding("T", "toggle_dark", show=False, tooltip="Switch between the dark and the light theme"),
     ]
 
-    def __init__(self) -> None:
-        super().__init__()
-        others = list(self.available_themes)
-        for theme in THEMES.values():
-            self.register_theme(theme)
-        self.theme = "dark"
-        for name in others:
-            self.unregister_theme(name)
+    # Setting it once the app exists would have the stylesheet parsed a second time before the first frame.
+    theme: Reactive[str] = Reactive("dark", init=False)
+
+    @property
+    def available_themes(self) -> dict[str, Theme]:
+        return THEMES
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         # For NO_COLOR Textual paints in greys; the terminal's own colours are what the user asked for.

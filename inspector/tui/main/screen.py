@@ -13,7 +13,6 @@ from inspector.tracker.prompt import DigestMemo
 from inspector.tracker.simulation import outlook
 from inspector.tracker.text import visible
 from inspector.tracker.verdicts import Verdict
-from inspector.tui.costs import CostsScreen
 from inspector.tui.kit import COPY, KeyBar, Line, RowList
 from inspector.tui.main.conversations import ConversationsPane
 from inspector.tui.main.following import Following
@@ -22,7 +21,6 @@ from inspector.tui.main.welcome import Welcome
 from inspector.tui.overview import ListedSession, Status, Target, TopLine, spent
 from inspector.tui.pages import REQUEST_KEYS, RequestsScreen
 from inspector.tui.panes import OpenedLog, OpenedSession, Timeline
-from inspector.tui.whatif import WhatIfScreen
 
 if TYPE_CHECKING:
     from inspector.watch import Tracked
@@ -59,9 +57,12 @@ class MainScreen(RequestsScreen):
         """The conversation shown."""
 
     def compose(self) -> ComposeResult:
-        yield from (self.top_line, self.session_line, self.welcome)
-        yield Widget(self.conversations, self.requests, id="top")
-        yield from (self.sentence, self.details, KeyBar())
+        yield from (self.top_line, self.session_line, self.welcome, KeyBar())
+
+    async def mount_panes(self) -> None:
+        """They are hidden until there is a session, so the first frame need not wait for them."""
+        top = Widget(self.conversations, self.requests, id="top")
+        await self.mount(top, self.sentence, self.details, after=self.welcome)
 
     @property
     def listed(self) -> ListedSession | None:
@@ -190,10 +191,14 @@ class MainScreen(RequestsScreen):
         self.set_focus(self.requests)
 
     def action_what_if(self) -> None:
+        from inspector.tui.whatif import WhatIfScreen
+
         if self.opened is not None and (selected := self.requests.selected) is not None:
             self.app.push_screen(WhatIfScreen(self.opened.tracker, self.opened.up_to(selected)))
 
     def action_costs(self) -> None:
+        from inspector.tui.costs import CostsScreen
+
         if (session := self.session) is not None:
             self.app.push_screen(CostsScreen(session))
 

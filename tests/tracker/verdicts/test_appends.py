@@ -1,6 +1,7 @@
 """Taking plain appends in runs may save time, and may never change an answer."""
 
 import random
+from copy import copy
 
 import pytest
 from msgspec import to_builtins
@@ -42,6 +43,11 @@ class Agent:
 
     def message(self, role, content):
         return MessageBuilder(self.memo, role).content(content).done()
+
+    def fork(self, name):
+        other = copy(self)
+        other.thread, other.earlier = replace(self.thread, id=name, forked_from=self.thread.id), []
+        return other
 
     def grow(self, ends_turn):
         call, size = f"toolu_{self.rng.getrandbits(40)}", self.rng.choice([50, 900, 9000])
@@ -94,9 +100,11 @@ def session(seed, memo, upsets=0.15):
     model = rng.choice(["claude-sonnet-4-5", "claude-opus-4-6", "claude-unheard-of"])
     agents = [Agent(name, memo, rng, model) for name in ("main", "other")]
     switches = 0.04 if seed % 2 else 0.6
-    for _ in range(160):
+    for number in range(160):
+        if seed % 4 == 2 and rng.random() < 0.05:
+            agents.append(agents[-1].fork(f"fork {number}"))
         if rng.random() < switches:
-            agents.reverse()
+            rng.shuffle(agents)
         yield agents[0].request(rng.choice(UPSETS) if rng.random() < upsets else None)
 
 
@@ -108,7 +116,7 @@ def rounded(value):
     return pytest.approx(value) if isinstance(value, float) else value
 
 
-def answers(seed, in_runs):
+def answers(seed, in_runs, session=session):
     tracker = Tracker()
     requests = session(seed, tracker.memo)
     judged = list(tracker.observe_in_runs(requests) if in_runs else map(tracker.observe, requests))
@@ -138,6 +146,26 @@ def test_a_healthy_session_needs_few_verdicts():
     tracker = Tracker()
     judged = list(tracker.observe_in_runs(session(1, tracker.memo, upsets=0)))
     assert sum(len(each.served) for each in judged if isinstance(each, Appends)) > 130
+
+
+def test_agents_that_take_turns_do_not_end_one_anothers_runs():
+    tracker = Tracker()
+    judged = list(tracker.observe_in_runs(session(0, tracker.memo, upsets=0)))
+    assert len(judged) < 20
+
+
+def test_a_crowd_of_subagents_changes_no_answer_of_the_one_that_works_on():
+    def crowded(seed, memo):
+        rng = random.Random(seed)
+        main = Agent("main", memo, rng, "claude-opus-4-6")
+        for number in range(150):
+            if number % 70 < 3:
+                yield main.request("lag" if number == 141 else None)
+            other = Agent(f"agent {number}", memo, rng, main.model)
+            other.time = main.time + 400
+            yield from (other.request(), other.request())
+
+    assert answers(1, in_runs=True, session=crowded)[1] == rounded(answers(1, in_runs=False, session=crowded)[1])
 
 
 def test_no_run_holds_a_request_from_before_a_given_time():
