@@ -54,13 +54,19 @@ class Log:
         for stream in streams:
             self.add(stream)
         log_format = FORMATS[self.streams[0].format]
+        # Fetching from a packed file unpacks all that comes before, so more is held.
+        is_packed = any(stream.path.endswith(COMPRESSED) for stream in self.streams)
         if text_budget is None:
-            # Fetching from a packed file unpacks all that comes before, so more is held.
-            is_packed = any(stream.path.endswith(COMPRESSED) for stream in self.streams)
             text_budget = TEXT_BUDGET if is_packed else _TEXT_HELD
-        self._memo = DigestMemo(partial(load_text, format_name=log_format.name), text_budget, hash)
+        self._memo = DigestMemo(
+            load=partial(load_text, format_name=log_format.name),
+            budget=text_budget,
+            hash=hash,
+            holds_on_demand=log_format.seldom_needs_text and not is_packed,
+        )
         self._reader = log_format.reader(self._memo)
         self._holder = self._reader if isinstance(self._reader, HoldsBack) else None
+        self._closer = self._reader if isinstance(self._reader, Closes) else None
         self.tracker = Tracker(window=window, rules=rules, memo=self._memo)
         self.problems: list[Problem] = []
         """The first `PROBLEMS_KEPT`."""
@@ -108,8 +114,8 @@ class Log:
             yield from batch
         if self._holder is not None:
             yield from self._holder.finish(stream.id, final or _is_settled(stream))
-        if final and isinstance(self._reader, Closes):
-            for thread in self._reader.close(stream.id):
+        if final and self._closer is not None:
+            for thread in self._closer.close(stream.id):
                 self.tracker.forget(thread)
 
     def _batches(self, stream_id: str, final: bool) -> Iterator[tuple[list[Request], int]]:

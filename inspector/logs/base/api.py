@@ -110,6 +110,8 @@ class Format(NamedTuple):
     """A log's streams are the pieces of one file that was rotated, so they are read one after another."""
     proxy_hints: tuple[ProxyHint, ...] = ()
     shows: Shows = Shows.HISTORY
+    seldom_needs_text: bool = False
+    """Its edits are rarely explained from their text, and `recall` can fetch any."""
 
 
 class Problem(NamedTuple):

@@ -33,6 +33,7 @@ class DigestMemo:
 
     Entries are found by content and never by object identity, so none can go stale; `invalidate` only frees them.
     Text is held for the newest segments, up to twice `budget` bytes. `load` fetches older text from its log.
+    With `holds_on_demand`, none is held until a text has had to be fetched.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class DigestMemo:
         load: Callable[[Segment], str | None] | None = None,
         budget: int = TEXT_BUDGET,
         hash: Hash = standard_hash,
+        holds_on_demand: bool = False,
     ) -> None:
         self.hash = hash
         self._budget = budget
@@ -52,6 +54,7 @@ class DigestMemo:
         self._texts: dict[bytes, tuple[str, bytes]] = {}
         self._older_texts: dict[bytes, tuple[str, bytes]] = {}
         self._room = budget
+        self._is_holding = not holds_on_demand
 
     def segment(
         self,
@@ -69,10 +72,8 @@ class DigestMemo:
         # A JSON header holds no raw newline, so header and body cannot run into each other.
         digest = self.hash(b"\n".join((encode((role, kind, label)), body)))
         size = len(body) + FRAMING_BYTES + extra_size
-        self._texts[digest] = label, body
-        self._room -= size + PREVIEW_BYTES
-        if self._room < 0:
-            self._let_older_text_go()
+        if self._is_holding:
+            self._hold(digest, label, body)
         if role == "user":
             boilerplate = boilerplate or (kind == "text" and _BOILERPLATE.match(body) is not None)
         elif role != "assistant" and part == "messages":
@@ -102,6 +103,7 @@ class DigestMemo:
         """A segment's label and text, or None if it is neither held nor to be found in its log any more."""
         text = self.peek(segment)
         if text is not None and segment.digest not in self._texts and segment.digest not in self._older_texts:
+            self._is_holding = True
             self._hold(segment.digest, "", text.encode())
         return text
 

@@ -19,4 +19,6 @@ def folders() -> list[Path]:
     return [Path.home() / ".claude" / "projects", config / "claude" / "projects"]
 
 
-FORMAT = Format(AGENT, recognises, TranscriptReader, header=header, recall=recall, folders=folders)
+FORMAT = Format(
+    AGENT, recognises, TranscriptReader, header=header, recall=recall, folders=folders, seldom_needs_text=True
+)

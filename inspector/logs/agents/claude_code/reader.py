@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from msgspec import ValidationError
 from msgspec.json import decode
 
 from inspector.logs.agents.claude_code import segments
@@ -15,6 +16,7 @@ from inspector.logs.agents.claude_code.records import (
     Row,
     ShapeRecord,
     row_of,
+    well_formed_row_of,
 )
 from inspector.logs.agents.claude_code.reply_lines import ReplyLines
 from inspector.logs.agents.claude_code.threads import Threads
@@ -52,7 +54,10 @@ class TranscriptReader:
         return self._reply_lines.came_too_late
 
     def read(self, line: bytes, source: Source) -> Sequence[Request]:
-        row = row_of(line)
+        try:
+            row = well_formed_row_of(line)
+        except ValidationError:
+            row = row_of(line)
         path = source.path
         if (file := self._files.get(path)) is None:
             file = self._files[path] = FileCalls(self._threads)

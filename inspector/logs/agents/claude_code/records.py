@@ -74,6 +74,8 @@ class Row(Link, gc=False):
 
 
 row_of = decode_or_link(Row, Link, ("user", "assistant", "attachment"))
+# The same for nearly every line, with no Python in between.
+well_formed_row_of = Decoder(Row).decode
 # Tools that rewrite a log may spell a count as 3.0 or "3".
 counts_of = Decoder(AnthropicUsage | None, strict=False).decode
 

@@ -117,10 +117,11 @@ class RecordTree:
 
     def _forget_old_records(self) -> None:
         """So that memory does not grow with the length of a log. The end of each thread stays."""
-        for uuid, context in list(islice(self.contexts.items(), len(self.contexts) - RECORDS_KEPT)):
-            if context is not context.thread.latest:
-                del self.contexts[uuid]
-                self._messages.pop(uuid, None)
+        contexts, messages = self.contexts, self._messages
+        for uuid in list(islice(contexts, len(contexts) - RECORDS_KEPT)):
+            if (context := contexts[uuid]) is not context.thread.latest:
+                del contexts[uuid]
+                messages.pop(uuid, None)
         self._forget_at = max(len(self.contexts), RECORDS_KEPT) + RECORDS_KEPT // 4
 
     def _parent(self, row: Row, path: str) -> Context | None:
