@@ -9,7 +9,7 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import TypeVar
@@ -27,7 +27,7 @@ def can_fork() -> bool:
 
 
 @contextmanager
-def helper_process(modules: Sequence[str]) -> Iterator[None]:
+def helper_process(module: str) -> Iterator[None]:
     """It is a fork, so there is none where that is not safe. Later forks can call it too."""
     global _calls
     if not can_fork():
@@ -38,7 +38,7 @@ def helper_process(modules: Sequence[str]) -> Iterator[None]:
     if pid == 0:
         try:
             ours.close()
-            _serve(theirs, modules)
+            _serve(theirs, module)
         finally:
             os._exit(0)
     theirs.close()
@@ -65,10 +65,9 @@ def call_in_helper(function: Callable[[], Value]) -> Value:
     return function()
 
 
-def _serve(calls: socket.socket, modules: Sequence[str]) -> None:
+def _serve(calls: socket.socket, module: str) -> None:
     """Until every other process has ended."""
-    for module in modules:
-        import_module(module)
+    import_module(module)
     while (received := socket.recv_fds(calls, _LARGEST_CALL, maxfds=1))[0]:
         call, (pipe,), *_ = received
         with os.fdopen(pipe, "wb") as answer:

@@ -11,13 +11,13 @@ OPENING = "import os, signal; from inspector.helper import call_in_helper, helpe
 @pytest.mark.parametrize(
     "script",
     [
-        "with helper_process(['json']): assert call_in_helper(os.getpid) != os.getpid()",
-        "with helper_process([]): pass\nassert call_in_helper(os.getpid) == os.getpid()",
-        "with helper_process(['no_such_module']): assert call_in_helper(os.getpid) == os.getpid()",
-        "with helper_process([]):\n"
+        "with helper_process('json'): assert call_in_helper(os.getpid) != os.getpid()",
+        "with helper_process('json'): pass\nassert call_in_helper(os.getpid) == os.getpid()",
+        "with helper_process('no_such_module'): assert call_in_helper(os.getpid) == os.getpid()",
+        "with helper_process('json'):\n"
         " os.kill(call_in_helper(os.getpid), signal.SIGKILL)\n"
         " assert call_in_helper(os.getpid) == os.getpid()",
-        "with helper_process([]):\n"
+        "with helper_process('json'):\n"
         " helper = call_in_helper(os.getpid)\n"
         " if not os.fork(): os._exit(call_in_helper(os.getpid) != helper)\n"
         " assert os.wait()[1] == 0",
@@ -30,6 +30,6 @@ def test_a_call_is_made_in_the_helper_if_there_is_one_and_else_here(script):
 
 
 def test_a_helper_ends_when_its_parent_is_killed():
-    script = OPENING + "with helper_process([]): os.kill(os.getpid(), signal.SIGKILL)"
+    script = OPENING + "with helper_process('json'): os.kill(os.getpid(), signal.SIGKILL)"
     # It holds the same output open, so this returns only once it has ended too.
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60).returncode < 0

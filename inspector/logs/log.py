@@ -130,7 +130,8 @@ class Log:
                 source = Source(stream_id, number)
                 try:
                     try:
-                        batch += read(data, source)
+                        if requests := read(data, source):
+                            batch += requests
                     except NOT_STRICT:
                         batch += read_repaired(read, data, source)
                 except BAD_RECORD as error:

@@ -87,7 +87,8 @@ class FileEvents:
             self.activity = "working" if goes_on else "waiting"
             return
         self.activity = "waiting" if last_block.name in _ASKING_TOOLS else "working"
-        if last_block.name in _EDITING_TOOLS and _INSTRUCTION_FILE.search(last_block.opening):
+        edits_markdown = last_block.name in _EDITING_TOOLS and b'.md"' in last_block.opening
+        if edits_markdown and _INSTRUCTION_FILE.search(last_block.opening):
             self._at_turn_end["instructions_edited"] = ""
 
     def on_local_reply(self, payload: Payload | None) -> None:
