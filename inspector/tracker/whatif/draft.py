@@ -85,7 +85,8 @@ class Draft(NamedTuple):
 
     def changed_again(self) -> "Draft":
         """With what changes on every request changed once more."""
-        return self._replace(items=tuple(item._replace(segment=item.next_form or item.segment) for item in self.items))
+        items = (item._replace(segment=item.next_form) if item.next_form else item for item in self.items)
+        return self._replace(items=tuple(items))
 
     def partners(self) -> dict[int, int]:
         """Each tool call's result, and each result's call. Some servers use an id again, so they pair up in order."""

@@ -175,7 +175,7 @@ class WhatIf:
             record.now.digest: self._changed_slightly(record.was) for record in changing if record.now and record.was
         }
         self._unedited = Draft.of(verdict.served, next_forms)
-        self._unedited_later = self._later(self._unedited)
+        self._unedited_later = self._later(*self._now_and_again(self._unedited))
         self._steps = [(self._unedited, self._outcome_of(self._unedited))]
 
     def _range(self, first: int, last: int | None = None) -> range:
@@ -218,10 +218,11 @@ class WhatIf:
         return self.outcome
 
     def _outcome_of(self, draft: Draft) -> Outcome:
-        verdict = self._judge(draft)
-        edited = self._judge(draft.changed_again()) if self._changing else verdict
-        unedited = self._judge(self._unedited._replace(wait=draft.wait).changed_again())
-        was, now = self._unedited_later, self._later(draft)
+        request, again = self._now_and_again(draft)
+        verdict = self._judge(request)
+        edited = verdict if again is request else self._judge(again)
+        unedited = self._judge(self._unedited._replace(wait=draft.wait).changed_again().request())
+        was, now = self._unedited_later, self._later(request, again)
         return Outcome(
             verdict,
             extra_usd=_less(edited.cost_usd, unedited.cost_usd),
@@ -234,16 +235,19 @@ class WhatIf:
             seconds_per_token=self._seconds_per_token,
         )
 
-    def _judge(self, draft: Draft) -> Verdict:
+    def _now_and_again(self, draft: Draft) -> tuple[Request, Request]:
+        """Its request, and the same with what changes on every request changed once more."""
         request = draft.request()
+        return request, draft.changed_again().request() if self._changing else request
+
+    def _judge(self, request: Request) -> Verdict:
         # Pending, it leaves the cache alone. Its size is an estimate, and must not pass for reported usage.
         verdict = self._tracker.observe(replace(request, pending=True))
         return replace(verdict, served=replace(verdict.served, request=replace(request, usage=None)))
 
-    def _later(self, draft: Draft) -> CacheResult:
+    def _later(self, request: Request, again: Request) -> CacheResult:
         """A request like this one, right after this one."""
-        requests = [("", each.request()) for each in (draft, draft.changed_again())]
-        return list(replay(requests, self._tracker.rules, self._memo))[-1]
+        return list(replay([("", request), ("", again)], self._tracker.rules, self._memo))[-1]
 
 
 def _in_conversation(verdict: Verdict) -> Request:
