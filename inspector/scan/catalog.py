@@ -99,6 +99,8 @@ class Catalog:
     def check(self, paths: Iterable[str]) -> set[str]:
         """Look at these paths again, and at every database. Returns the files that came, changed or went."""
         changed = self.tree.check(paths)
+        if not changed and not self._databases:
+            return changed
         doubted = set()
         for path in changed:
             if (main := main_file(path)) != path and main in self.tree.files:

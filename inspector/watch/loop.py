@@ -91,8 +91,8 @@ class WatchLoop:
                 self._orders.get()(self)
 
     def _check(self, paths: list[str]) -> None:
-        if paths:
-            self._changes.favour(self._catalog.check(paths))
+        if paths and (changed := self._catalog.check(paths)):
+            self._changes.favour(changed)
 
     def _look_for_new_folders(self) -> None:
         if self._options.project is not None and time.monotonic() > self._next_folders:

@@ -46,10 +46,15 @@ class TokenMap(Struct, frozen=True, eq=False):
     def at_each(self, offsets: Sequence[int]) -> list[int]:
         """Like `at`, with one walk for them all."""
         counts = {}
-        pin = self
+        pin = below = self
         for offset in sorted(offsets, reverse=True):
-            pin = pin.covering(offset)
-            counts[offset] = pin.at(offset)
+            if offset >= self.offset:
+                counts[offset] = self.at(offset)
+                continue
+            if offset < below.offset:
+                pin = pin.covering(offset + 1)
+                below = pin.below or pin
+            counts[offset] = below._interpolate(pin, offset)
         return [counts[offset] for offset in offsets]
 
     def offset_of(self, tokens: int) -> int:

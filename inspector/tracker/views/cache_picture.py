@@ -86,7 +86,7 @@ def _blocks(verdict: Verdict, rows: Sequence[ChainRow], smallest: float) -> list
     blocks: list[Block] = []
     start = end = count = 0
     first: Segment | None = None
-    kind: object = None
+    kind: tuple[object, bool] = None, False
     for row in rows:
         if row.now is None and row.kind != "unlogged":
             continue
@@ -95,12 +95,13 @@ def _blocks(verdict: Verdict, rows: Sequence[ChainRow], smallest: float) -> list
         # Small segments of one part are drawn as one block, and a large one is of a kind of its own.
         row_kind = (segment.part if segment and row.tokens < smallest else end, sent_before)
         if row_kind != kind:
+            if count:
+                blocks.append(Block(start, end, first, count, sent_before=kind[1]))
             start, count, first, kind = end, 0, segment, row_kind
-        else:
-            blocks.pop()
         end += row.tokens
         count += 1
-        blocks.append(Block(start, end, first, count, sent_before))
+    if count:
+        blocks.append(Block(start, end, first, count, sent_before=kind[1]))
     return blocks
 
 

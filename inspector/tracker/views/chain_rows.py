@@ -1,6 +1,6 @@
 """A verdict's chain as rows: every segment, with the deleted ones, the divergence and the boundary in place."""
 
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from typing import Literal
 
 from msgspec import Struct
@@ -75,8 +75,7 @@ class _RowBuilder:
             self._rows.append(self._boundary_row)
 
     def _add_unedited(self, nodes: list[Node], counterparts: list[Node]) -> None:
-        for index, now in enumerate(nodes):
-            was = counterparts[index] if index < len(counterparts) else None
+        for now, was in zip(nodes, chain(counterparts, repeat(None)), strict=False):
             if was is None or was.segment.digest != now.segment.digest:
                 self._add("appended", now, None)
             else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -42,7 +43,7 @@ def folded(rows: list[ChainRow], opened: Collection[int] = (), height: int = 0) 
 def _runs(rows: list[ChainRow], opened: Collection[int]) -> list[_Run]:
     runs = []
     start = 0
-    for (kind, marked), group in groupby(rows, key=lambda row: (row.kind, row.marked)):
+    for (kind, marked), group in groupby(rows, key=attrgetter("kind", "marked")):
         alike = list(group)
         lead = min(start, 1) if kind == "kept" else _CONTEXT_ROWS
         hidden = len(alike) - lead - _CONTEXT_ROWS
@@ -57,7 +58,7 @@ def _with_fold(run: _Run, hidden: int) -> list[ChainRow]:
     if not hidden:
         return run.rows
     inside = run.rows[run.lead : run.lead + hidden]
-    total = sum(row.tokens for row in inside)
+    total = sum(map(attrgetter("tokens"), inside))
     fold = replace(inside[-1], tokens=total, label=_contents(inside), folded=hidden, fold=run.start)
     return [*run.rows[: run.lead], fold, *run.rows[run.lead + hidden :]]
 
@@ -65,9 +66,10 @@ def _with_fold(run: _Run, hidden: int) -> list[ChainRow]:
 def _contents(rows: list[ChainRow]) -> str:
     nodes = [node for row in rows if (node := row.now or row.was) is not None]
     parts = []
-    if tools := sum(node.segment.part == "tools" for node in nodes):
+    node_parts = [node.segment.part for node in nodes]
+    if tools := node_parts.count("tools"):
         parts.append(counted(tools, "tool"))
-    if any(node.segment.part == "system" for node in nodes):
+    if "system" in node_parts:
         parts.append("system")
     if messages := {node.position for node in nodes if node.segment.part == "messages"}:
         parts.append(counted(len(messages), "message"))
