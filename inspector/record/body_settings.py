@@ -57,9 +57,11 @@ _PLAIN_WORDS = _names("""
     text json api mcp sse stream chat completions messages responses
 """)
 _VERSION = re.compile(r"v\d{1,2}(?:(?:alpha|beta)\d?)?")
-# In a call's own path, the model's name and the method follow these. A shorter step before them is no gateway's token.
+# In a call's own path, the model's name and the method follow these. Any other step may be a gateway's token.
 _MODEL_AND_METHOD = re.compile(r"/(?:models?|deployments)/.*|/[^/]*/?$")
-_SHORTEST_TOKEN = 13
+_PROVIDERS_STEPS = _names("""
+    anthropic openai google gemini backend-api codex projects locations publishers compatible-mode paas coding beta
+""")
 _KEY_BYTES = 32
 _DIGEST_CHARACTERS = 12
 
@@ -91,7 +93,7 @@ class SettingsFilter:
         if ending is None:
             return parts.geturl()
         steps = parts.path[: ending.start()].split("/")
-        start = "/".join(step if len(step) < _SHORTEST_TOKEN else self._hide(step) for step in steps)
+        start = "/".join(step if step in _PROVIDERS_STEPS else self._unless_choice(step) for step in steps)
         return parts._replace(path=start + ending[0]).geturl()
 
     def _fields(self, fields: dict[str, Any], place: _Place) -> dict[str, Any]:

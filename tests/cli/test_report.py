@@ -72,7 +72,25 @@ def test_a_healthy_log_says_so(capsys):
 def test_without_cache_counts_only_a_known_model_gets_an_all_clear(capsys, tmp_path, model, claim):
     bodies = ({"model": model, "messages": said("abcde"[:length], 1500)} for length in (1, 3, 5))
     lines = (line(each, at=at, url="https://example.test/v1/chat/completions") for at, each in enumerate(bodies))
-    assert claim in run(capsys, "report", save(tmp_path / "run.jsonl", b"".join(lines)))[1]
+    out = run(capsys, "report", save(tmp_path / "run.jsonl", b"".join(lines)))[1]
+    assert claim in out
+    assert ("% hit rate" in out) == ("No breaks" in claim)
+
+
+@pytest.mark.parametrize(("read", "claim"), [(0, "· A shared prefix missed"), (2944, "✓ No breaks")])
+def test_two_questions_that_read_nothing_get_no_all_clear(capsys, tmp_path, read, claim):
+    def asked(question, read, at):
+        messages = [{"role": "system", "content": prose("system", 3000)}, {"role": "user", "content": question}]
+        counts = {"prompt_tokens": 3020, "prompt_tokens_details": {"cached_tokens": read}}
+        return line(
+            {"model": "gpt-5", "messages": messages},
+            {"usage": counts},
+            at,
+            "https://api.openai.com/v1/chat/completions",
+        )
+
+    path = save(tmp_path / "run.jsonl", asked("Why?", 0, 0) + asked("When?", read, 20))
+    assert claim in run(capsys, "report", path)[1]
 
 
 def test_an_unpriced_model_is_never_free_and_a_local_server_costs_time(capsys, tmp_path):

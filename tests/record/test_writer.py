@@ -197,7 +197,9 @@ def test_a_hidden_setting_shows_whether_it_changed_also_after_a_restart(writer):
     ("path", "logged"),
     [
         ("/api/v1/chat/completions", "/api/v1/chat/completions"),
-        ("/v1/4f9a1c7be02d86f35a9/shop/v1/messages", "/v1/?/shop/v1/messages"),
+        ("/v1/4f9a1c7be02d86f35a9/shop/v1/messages", "/v1/?/?/v1/messages"),
+        ("/hunter2/anthropic/v1/messages", "/?/anthropic/v1/messages"),
+        ("/backend-api/codex/responses", "/backend-api/codex/responses"),
         ("/4f9a1c7be02d86f35a9/v1beta/models/gemini-2.5-flash:generateContent", "/?/v1beta/models/gemini-2.5-flash:generateContent"),
         ("/model/us.anthropic.claude-sonnet-4-6/converse-stream", "/model/us.anthropic.claude-sonnet-4-6/converse-stream"),
         ("/openai/deployments/shop-assistant-large/chat/completions", "/openai/deployments/shop-assistant-large/chat/completions"),

@@ -14,7 +14,7 @@ from inspector.cli.shared import clipped, short_path
 from inspector.logs import load_text
 from inspector.tracker.edits import excerpts, overlap
 from inspector.tracker.reports import Advice, Finding, Occurrence, Summary, overview, sessions
-from inspector.tracker.text import bar_cells, health_of, hit_rate_of, money, price_of, tokens, visible
+from inspector.tracker.text import bar_cells, health_of, hit_rate_of, is_guessed, money, price_of, tokens, visible
 
 _BAR_WIDTH = 30
 # The least and the most of each list that are shown without --top.
@@ -87,7 +87,10 @@ class _Report:
 
     def _totals(self) -> Iterator[Text]:
         totals, wrapped = self._whole.totals, self._page.wrapped
-        if totals.prompt:
+        if is_guessed(totals):
+            could = f"{tokens(totals.read, exact=False)} of {tokens(totals.prompt, exact=False)} tokens"
+            yield from wrapped(Text.assemble(("Hit rate unknown", "bold"), f": a cache could have read {could}."))
+        elif totals.prompt:
             exact = not totals.estimated
             read = f": {tokens(totals.read, exact)} of {tokens(totals.prompt, exact)} tokens read"
             yield from wrapped(Text.assemble(self._bar(), (f"  {hit_rate_of(totals)} hit rate", "bold"), read))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from inspector.cli.render import words
 from inspector.cli.shared import clipped, write
 from inspector.tracker.reports import Finding, Summary, markdown_escaped, markdown_table, overview, sessions
-from inspector.tracker.text import hit_rate_of, price_of, tokens
+from inspector.tracker.text import hit_rate_of, is_guessed, price_of, tokens
 
 # A comment that anyone will read to its end.
 _CAUSES_EXPLAINED = 5
@@ -20,7 +20,8 @@ def _paragraphs(summaries: Sequence[Summary], scope: str, explained: int) -> Ite
     totals = whole.totals
     yield f"**Prompt cache** in {_text(scope)}: {words.extent(whole, summaries, len(sessions(summaries)))}."
     yield "\n".join(f"- **Saves {advice.saving}:** {_text(advice.action)}. {advice.caveat}" for advice in whole.advice)
-    facts = [words.spending(totals), f"{hit_rate_of(totals)} hit rate." if totals.prompt else "", words.health(totals)]
+    hit_rate = f"{hit_rate_of(totals)} hit rate." if totals.prompt and not is_guessed(totals) else ""
+    facts = [words.spending(totals), hit_rate, words.health(totals)]
     yield _text(" ".join(filter(None, [*facts, *words.caveats(totals, summaries)])))
     yield _table("Cause", whole.findings)
     yield "\n".join(_explanation(rank, finding) for rank, finding in enumerate(whole.findings[:explained], 1))

@@ -5,7 +5,7 @@ from hashlib import sha256
 
 from inspector.tracker.cache import CacheResult
 from inspector.tracker.conversations.packed import PackedResult
-from inspector.tracker.edits import EditKind, HeadStability
+from inspector.tracker.edits import EditKind, FirstHeads, HeadStability
 from inspector.tracker.prompt import Head
 from inspector.tracker.triggers import EarlierCalls
 
@@ -24,11 +24,11 @@ class Progress:
 
     __slots__ = ("earlier", "former_head", "previous", "stability")
 
-    def __init__(self, window: int) -> None:
+    def __init__(self, first_heads: FirstHeads) -> None:
         self.previous: CacheResult | None = None
         self.former_head: Head | None = None
         """The head before the latest change of tools or system prompt."""
-        self.stability = HeadStability(window)
+        self.stability = HeadStability(first_heads)
         self.earlier = EarlierCalls()
 
 
@@ -36,11 +36,12 @@ class Conversation:
     """Requests that continue one another. Only answered ones move it on."""
 
     __slots__ = (
+        "_first_heads",
         "_packed",
         "_progress",
-        "_window",
         "findings",
         "has_read",
+        "has_written",
         "id",
         "last_edit",
         "last_seen",
@@ -51,7 +52,7 @@ class Conversation:
         "turn_start",
     )
 
-    def __init__(self, id: str, window: int) -> None:
+    def __init__(self, id: str, first_heads: FirstHeads) -> None:
         self.id = id
         self.last_edit: EditKind = "first"
         self.listed = 0
@@ -63,13 +64,14 @@ class Conversation:
         self.turn_start = 0
         """The prompt size with which the latest turn began."""
         self.has_read = False
+        self.has_written = False
         self.side_call_of: Conversation | None = None
         """The conversation that it sends again, to have it summarised or for some other chore."""
         self.summarises = False
         self.findings: dict[str, int] = {}
         """How often each has occurred, by its id."""
-        self._window = window
-        self._progress: Progress | None = Progress(window)
+        self._first_heads = first_heads
+        self._progress: Progress | None = Progress(first_heads)
         self._packed: PackedResult | None = None
 
     @property
@@ -96,6 +98,8 @@ class Conversation:
             self.turn_start = served.prompt
         if served.read:
             self.has_read = True
+        if served.write:
+            self.has_written = True
         progress.earlier.add(served, edit == "compaction", hit=before is not None and not is_break)
         progress.previous = served
         self.last_edit = edit
@@ -106,7 +110,7 @@ class Conversation:
         for served in run:
             if served.tip.turn != served.shared.turn:
                 self.turn_start = served.prompt
-        self.has_read = True
+        self.has_read = self.has_written = True
         progress.stability.repeat(len(run))
         progress.earlier.add_appends(run)
         progress.previous = run[-1]
@@ -125,7 +129,7 @@ class Conversation:
             self._progress = None
 
     def _unpack(self) -> Progress:
-        progress = self._progress = Progress(self._window)
+        progress = self._progress = Progress(self._first_heads)
         if (packed := self._packed) is not None:
             previous = progress.previous = packed.unpacked()
             progress.stability.unpack(packed.stability, previous.request.head)

@@ -9,7 +9,7 @@ from inspector.tracker.conversations.likeness import has_reply, own_words, same_
 from inspector.tracker.conversations.sent_messages import SentMessages
 from inspector.tracker.conversations.sessions import Sessions
 from inspector.tracker.conversations.summaries import Summaries
-from inspector.tracker.edits import EditKind, is_summary, nature_in_place
+from inspector.tracker.edits import EditKind, FirstHeads, is_summary, nature_in_place
 from inspector.tracker.prompt import DigestMemo, Node, Request, Segment, Source, Thread
 
 # Branches that were left, and may yet be continued. Parallel subagents number a few dozen at most.
@@ -36,7 +36,7 @@ class Conversations:
 
     def __init__(self, memo: DigestMemo, window: int) -> None:
         self._memo = memo
-        self._window = window
+        self._first_heads = FirstHeads(window)
         self._named: dict[str, Conversation] = {}
         self._tips: dict[bytes, Conversation] = {}
         self._branches: dict[bytes, tuple[Conversation, CacheResult]] = {}
@@ -161,7 +161,7 @@ class Conversations:
             self._unpacked.pop(conversation, None)
 
     def _open_thread(self, thread: Thread) -> Conversation:
-        conversation = self._named[thread.id] = Conversation(conversation_id(thread.id), self._window)
+        conversation = self._named[thread.id] = Conversation(conversation_id(thread.id), self._first_heads)
         if forked_from := self._named.get(thread.forked_from or ""):
             conversation.go_on_from(forked_from)
         if thread.parent:
@@ -177,7 +177,7 @@ class Conversations:
         # Two recordings can hold the same headers, so only a transcript's own id stands without its file.
         self._opened += 1
         name = f"{request.source.path if request.source else ''} {self._opened}"
-        return Conversation(conversation_id(name), self._window)
+        return Conversation(conversation_id(name), self._first_heads)
 
     def _open_side_call(self, request: Request, tip: Node, summarised: Conversation) -> Conversation:
         call = self._new(request)

@@ -57,7 +57,7 @@ class Openings:
             missed = missed._replace(run=other.missed.run + 1)
         if served.request.answered:
             kept = [opening for opening in self._recent if opening is not other]
-            self._recent = [_Opening(conversation, missed), *kept[: _KINDS_KEPT - 1]]
+            self._recent = [_Opening(conversation, missed or _running_clock(other)), *kept[: _KINDS_KEPT - 1]]
         return missed if missed and shared and (missed.run >= PATTERN or _is_plain(missed, shared, served)) else None
 
     def _closest(self, served: CacheResult) -> tuple[_Opening, CacheResult, SharedPrefix] | None:
@@ -81,6 +81,12 @@ class Openings:
             if is_alike and served.token_map.at(max(in_common, 0)) > NEGLIGIBLE:
                 return opening, before, shared
         return None
+
+
+def _running_clock(other: _Opening | None) -> MissedShare | None:
+    """Conversations that start within one tick of a clock share their prefix, and the clock is still there."""
+    missed = other.missed if other else None
+    return missed if missed and missed.change and missed.change.nature == "clock" else None
 
 
 def _only_keyed_apart(other: Conversation, before: CacheResult, served: CacheResult) -> bool:

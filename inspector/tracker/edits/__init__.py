@@ -5,7 +5,7 @@ An edit is found from hashes alone, and never from usage. Text is read only to s
 
 from inspector.tracker.edits.edit import Edit, EditKind, count_messages
 from inspector.tracker.edits.find import COMPACTED_MESSAGES, Chain, find_edits, is_summary
-from inspector.tracker.edits.head_stability import HeadStability, HeadState, PackedStability
+from inspector.tracker.edits.head_stability import FirstHeads, HeadStability, HeadState, PackedStability
 from inspector.tracker.edits.nature import Change, Nature, describe, nature_in_place, nature_of
 from inspector.tracker.edits.stability import (
     DEFAULT_WINDOW,
@@ -36,6 +36,7 @@ __all__ = [
     "ChangeRecord",
     "Edit",
     "EditKind",
+    "FirstHeads",
     "HeadStability",
     "HeadState",
     "Nature",

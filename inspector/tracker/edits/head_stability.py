@@ -1,7 +1,7 @@
 """Follow the tools and the system prompt of one conversation."""
 
 from copy import copy
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -29,19 +29,27 @@ class PackedStability(Struct, frozen=True, gc=False):
     """Each is None if it has never changed."""
 
 
-class HeadStability:
-    """One conversation's records. Many open with the same head, so they share those until their second request."""
-
-    __slots__ = ("_own", "_shared", "_window")
+class FirstHeads:
+    """The records that the conversations of one log start with. Many open with the same head, and share them."""
 
     def __init__(self, window: int) -> None:
-        self._window = window
+        self.window = window
+        self.records_after = lru_cache(RECENT_HEADS)(partial(_after_first_head, window))
+
+
+class HeadStability:
+    """One conversation's records, which are its own from its second request on."""
+
+    __slots__ = ("_first_heads", "_own", "_shared")
+
+    def __init__(self, first_heads: FirstHeads) -> None:
+        self._first_heads = first_heads
         self._shared: _Records | None = None
         self._own: _Records | None = None
 
     def add(self, head: Head) -> HeadState:
         if self._own is None and self._shared is None:
-            self._shared, state = _after_first_head(head, self._window)
+            self._shared, state = self._first_heads.records_after(head)
             return state
         return (self._own or self._make_own()).add(head)
 
@@ -54,7 +62,7 @@ class HeadStability:
         (self._own or self._make_own()).tools.repeat(times)
 
     def packed(self) -> PackedStability:
-        records = self._own or self._shared or _Records(self._window)
+        records = self._own or self._shared or _Records(self._first_heads.window)
         tools = records.tools if records.tools.has_changed else None
         system = records.system.track
         if system is not None and system.changes:
@@ -80,7 +88,7 @@ class HeadStability:
 
     def _copy(self) -> "_Records":
         records = self._own or self._shared
-        return records.copy() if records else _Records(self._window)
+        return records.copy() if records else _Records(self._first_heads.window)
 
 
 class _Records:
@@ -128,8 +136,7 @@ class _Records:
         self._sent_tools = head.tools
 
 
-@lru_cache(RECENT_HEADS)
-def _after_first_head(head: Head, window: int) -> tuple[_Records, HeadState]:
+def _after_first_head(window: int, head: Head) -> tuple[_Records, HeadState]:
     records = _Records(window)
     return records, records.add(head)
 

@@ -21,6 +21,8 @@ class Totals(Struct, gc=False, array_like=True):
     unpriced: int = 0
     compared: int = 0
     """Requests that are evidence of how the cache fares."""
+    missed_by_chance: int = 0
+    """Those of them that read nothing of a shared prefix, and are no break."""
     check_failures: int = 0
     prompt: int = 0
     read: int = 0
@@ -56,6 +58,8 @@ class Totals(Struct, gc=False, array_like=True):
         self.read += served.read
         self.write += served.write
         self.compared += verdict.compared
+        if verdict.previous is None and served.predicted:
+            self.missed_by_chance += verdict.missed_by_chance
         if verdict.edits or verdict.loss is not None:
             self.check_failures += verdict.fails_check
         if cost is None:
@@ -64,7 +68,7 @@ class Totals(Struct, gc=False, array_like=True):
             self.priced_usd += cost
         if usage is None or usage.read is None:
             self.estimated += 1
-            self.guessed += served.route.rules.family == "other"
+            self.guessed += verdict.is_guessed
         if usage is not None:
             self.seconds += usage.prefill_seconds or 0
             if usage.output:

@@ -5,7 +5,16 @@ An estimate carries a `~`. Logged text passes through `visible` before it is sho
 
 from inspector.tracker.text.escape import visible
 from inspector.tracker.text.figures import counted, duration, money, percent, tokens
-from inspector.tracker.text.labels import Health, Loss, bar_cells, health_of, health_words, hit_rate_of, price_of
+from inspector.tracker.text.labels import (
+    Health,
+    Loss,
+    bar_cells,
+    health_of,
+    health_words,
+    hit_rate_of,
+    is_guessed,
+    price_of,
+)
 
 __all__ = [
     "Health",
@@ -16,6 +25,7 @@ __all__ = [
     "health_of",
     "health_words",
     "hit_rate_of",
+    "is_guessed",
     "money",
     "percent",
     "price_of",

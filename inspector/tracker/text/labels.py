@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from inspector.tracker.text.figures import counted, duration, money, percent, tokens
 
-Health = Literal["breaks", "small_edits", "healthy", "unknown", "uncompared", "unanswered"]
+Health = Literal["breaks", "small_edits", "healthy", "unknown", "missed", "uncompared", "unanswered"]
 
 
 class Loss(Protocol):
@@ -30,6 +30,7 @@ class Counts(Protocol):
     guessed: int
     breaks: int
     compared: int
+    missed_by_chance: int
     check_failures: int
 
     @property
@@ -45,8 +46,15 @@ def price_of(loss: Loss) -> str:
     return tokens(loss.lost_tokens, loss.lost_exactly)
 
 
+def is_guessed(totals: Counts) -> bool:
+    """Whether every request went to a model that may have no cache, and none has cache counts."""
+    return totals.guessed == totals.requests - totals.failed > 0
+
+
 def hit_rate_of(totals: Counts) -> str:
-    """With a `~` where any of it is predicted."""
+    """With a `~` where any of it is predicted, and a `?` where nothing shows that there is a cache."""
+    if is_guessed(totals):
+        return "?"
     rate = percent(totals.hit_rate)
     return f"~{rate}" if totals.estimated else rate
 
@@ -61,7 +69,9 @@ def health_of(totals: Counts) -> Health:
         return "unanswered"
     if not totals.compared:
         return "uncompared"
-    return "unknown" if totals.guessed == totals.requests - totals.failed else "healthy"
+    if totals.missed_by_chance == totals.compared:
+        return "missed"
+    return "unknown" if is_guessed(totals) else "healthy"
 
 
 def health_words(totals: Counts) -> str:
@@ -71,6 +81,8 @@ def health_words(totals: Counts) -> str:
         return "every request failed" if totals.failed else "no request has been answered"
     if health == "uncompared":
         return "nothing to compare"
+    if health == "missed":
+        return "a shared prefix missed, perhaps by chance"
     if health == "unknown":
         return "cache unknown, no costly edit"
     if health == "small_edits":

@@ -8,6 +8,7 @@ from inspector.tracker.cache import (
     CacheResult,
     Spans,
     lost_beyond,
+    sends_markers,
     size_of,
     too_short,
 )
@@ -65,16 +66,30 @@ class Evidence(Struct, frozen=True):
     def unmarked_history(self) -> int:
         """The repeated tokens that lay after the previous request's last marker, where the read got that far."""
         served, previous = self.served, self.previous
-        if not previous.markers or not previous.request.markers_logged or previous.route.implicit:
-            return 0
         cached = previous.read + previous.write
-        if not cached or served.read < cached - NEGLIGIBLE or previous.markers[-1][0] is previous.tip:
+        if not cached or served.read < cached - NEGLIGIBLE or not self._cached_only_to_an_inner_marker:
             return 0
         if not self.edits:
             return min(size_of(previous), size_of(served)) - served.read
         # The last message may be meant to change, which is why it is left unmarked.
         settled = previous.token_map.at(previous.tip.before_last_message().offset)
         return min(max(settled, self.divergence) - served.read, self.lost)
+
+    @property
+    def _cached_only_to_an_inner_marker(self) -> bool:
+        """Of the previous request. An unknown model shows that it honours markers by reporting a write."""
+        previous, request = self.previous, self.previous.request
+        if not request.markers_logged or previous.route.implicit:
+            return False
+        if previous.markers:
+            return previous.markers[-1][0] is not previous.tip
+        if previous.route.rules.family != "other" or not self.conversation.has_written:
+            return False
+        marks_end = request.automatic_marker is not None or any(
+            marker.count_before == request.history.depth for marker in request.history.markers
+        )
+        stops_there = self.served.read <= previous.read + previous.write + NEGLIGIBLE
+        return sends_markers(request) and not marks_end and stops_there
 
     @property
     def marked_only_throwaways(self) -> bool:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache import CacheResult, boundary_of
+from inspector.tracker.cache import NEGLIGIBLE, CacheResult, boundary_of
 from inspector.tracker.conversations import PATTERN
 from inspector.tracker.edits import Change, ChangeRecord, Edit, EditKind, HeadState, ToolReport
 from inspector.tracker.prompt import Node, Place, Request, Segment
@@ -152,6 +152,22 @@ class Verdict(Struct, frozen=True, eq=False):
         return is_related and self.served.request.answered
 
     @property
+    def is_guessed(self) -> bool:
+        """Whether it went to a model of no known family and has no cache counts, so that there may be no cache."""
+        return not self.reported and self.served.route.rules.family == "other"
+
+    @property
+    def missed_by_chance(self) -> bool:
+        """Whether a first request read nothing of a prefix that was just sent, too seldom for that to be a break."""
+        served = self.served
+        return self.previous is None and self.loss is None and served.read <= NEGLIGIBLE < served.predicted
+
+    @property
+    def is_healthy(self) -> bool:
+        """Whether it shows the cache at work."""
+        return self.compared and self.loss is None and not self.is_guessed and not self.missed_by_chance
+
+    @property
     def gated_edits(self) -> list[Edit]:
         """Its edits that fail `check`. A compaction passes, with whatever changed along with it."""
         if self.previous is None or not self.edits or self.edit == "compaction" or not self.request.answered:
@@ -288,6 +304,8 @@ class Verdict(Struct, frozen=True, eq=False):
         read = tokens(self.served.read, self.reported or not self.served.read)
         prompt = tokens(self.served.prompt, self.request.usage is not None)
         where = "were read from the cache" if self.reported else "should be in the cache"
+        if self.is_guessed:
+            where += ", if this model has one"
         return f"{self._what_without_a_loss()}; {read} of {prompt} tokens {where}."
 
     def _what_without_a_loss(self) -> str:

@@ -1,7 +1,7 @@
 """Totals and the cache's countdown, in a few words each."""
 
 from inspector.tracker.reports import Totals
-from inspector.tracker.text import duration, health_of, health_words, hit_rate_of, money, price_of
+from inspector.tracker.text import duration, health_of, health_words, hit_rate_of, is_guessed, money, price_of
 from inspector.tui.kit import Line
 from inspector.tui.panes.labels import style_of
 
@@ -35,7 +35,8 @@ def health(totals: Totals) -> list[Line]:
     if totals.hit_rate is None:
         return [claim]
     cost: Line = [("cost ", "dim"), (cost_of(totals), "strong")] if cost_of(totals) else []
-    return [claim, lost_of(totals), cost, [(hit_rate_of(totals), "text"), (" hit", "dim")]]
+    hit_rate: Line = [] if is_guessed(totals) else [(hit_rate_of(totals), "text"), (" hit", "dim")]
+    return [claim, lost_of(totals), cost, hit_rate]
 
 
 def time_left(seconds: float) -> str:

@@ -152,7 +152,8 @@ class RequestsPane(RowList):
         if request.failed:
             return cells
         hit_rate = percent(served.read / served.prompt if served.prompt else None)
-        cells["hit"] = [(hit_rate if verdict.reported else f"~{hit_rate}", "dim")]
+        predicted = "?" if verdict.is_guessed else f"~{hit_rate}"
+        cells["hit"] = [(hit_rate if verdict.reported else predicted, "dim")]
         cells["prompt"] = [(tokens(served.prompt, request.usage is not None), "text")]
         if verdict.cost_usd is not None:
             cells["cost"] = [(money(verdict.cost_usd + (verdict.output_usd or 0), verdict.reported), "text")]

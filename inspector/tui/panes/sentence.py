@@ -14,7 +14,7 @@ def explained(verdict: Verdict, entry: LedgerEntry | None, width: int, outlook: 
     has_paid_back = entry is not None and entry.paid_back
     sign, style = sign_of(verdict, has_paid_back)
     if sign == " ":
-        sign, style = ("✓", "good") if verdict.compared and not verdict.loss else ("·", "dim")
+        sign, style = ("✓", "good") if verdict.is_healthy else ("·", "dim")
     number = f"{sign} #{verdict.number} "
     indent = max(len(number), _LEAST_INDENT)
     sentence: Line = [(verdict.summary, "strong" if verdict.is_break and not has_paid_back else "text")]

@@ -180,3 +180,11 @@ def test_a_question_ahead_of_the_document_that_all_ask_about():
 def test_a_short_form_around_each_question_is_no_break():
     steps = [request("chat", [f"Invoice {n}: {prose('form', 250)}" + "abcd"[n] * 3000]) for n in range(4)]
     assert {each.cause for each in verdicts("chat", steps)} == {None}
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_clock_that_ticks_only_every_few_conversations_fails_check_at_its_second_tick(api):
+    bodies = [request(api, [f"Question {n}?"], **DIFFERENCES["clock"](n // 3)) for n in range(9)]
+    found = verdicts(api, bodies)
+    assert [n for n, each in enumerate(found) if each.is_break] == [3, 6]
+    assert [n for n, each in enumerate(found) if each.fails_check] == [6]

@@ -175,3 +175,12 @@ def test_stable_first_order_duplicates_and_reset():
     assert report.tools[1].strip(report.request, 12) == [False, True]
     tracker.reset()
     assert tracker.report().tools == ()
+
+
+def test_text_that_is_held_on_demand_is_fetched_once_and_held_from_then_on():
+    fetched = []
+    memo = DigestMemo(lambda segment: fetched.append(segment) or "first", holds_on_demand=True)
+    first = memo.segment("messages", "user", "text", b"first")
+    assert [memo.text(first), memo.text(first)] == ["first", "first"]
+    assert memo.text(memo.segment("messages", "user", "text", b"second")) == "second"
+    assert fetched == [first]

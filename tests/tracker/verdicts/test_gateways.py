@@ -5,6 +5,7 @@ from msgspec.json import decode, encode
 
 from inspector.tracker import DigestMemo, Tracker
 from inspector.tracker.dialects import Body, BodyParser, Exchange
+from tests.builders import body, said, usage
 from tests.traffic import URLS, request, turns
 
 GATEWAY = "https://llm.example.com/v1/"
@@ -40,3 +41,14 @@ def test_an_unknown_model_that_never_reads_may_need_markers():
 def test_a_setting_is_found_wherever_it_was_logged(api, fields, setting):
     body = decode(encode(request(api, ["Hello"]) | fields), type=Body)
     assert (setting, "one") in BodyParser(DigestMemo()).parse(Exchange(body, url=URLS[api])).settings
+
+
+@pytest.mark.parametrize(("first_write", "cause"), [(4000, "unmarked"), (0, "unexplained")])
+def test_an_unknown_model_that_reports_a_write_is_held_to_its_markers(first_write, cause):
+    tracker = Tracker()
+    for number, length in enumerate((1, 5, 9)):
+        sent = body(said("abcdefghi"[:length], 600), model="house-model")
+        del sent["messages"][-1]["content"][-1]["cache_control"]
+        read, write = (4000, 0) if number else (4000 - first_write, first_write)
+        last = tracker.track(sent, usage(read, write, 600 * length), url=GATEWAY + "messages", time=number * 10)
+    assert last.cause == cause
