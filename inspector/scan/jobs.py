@@ -3,7 +3,6 @@
 import math
 import os
 import time
-import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -13,6 +12,7 @@ from msgspec.structs import replace
 
 from inspector.logs import FORMATS
 from inspector.logs.base import Problem, Shows
+from inspector.logs.containers import zstd
 from inspector.scan.catalog import Catalog
 from inspector.scan.contents import StreamState
 from inspector.scan.grouping import Streams
@@ -62,7 +62,7 @@ class LogResult(Struct):
     @property
     def rows(self) -> bytes:
         """As JSON Lines."""
-        return zlib.decompress(self.packed_rows) if self.packed_rows else b""
+        return zstd.decompress(self.packed_rows) if self.packed_rows else b""
 
     def is_covered_by(self, repeats: frozenset[Call]) -> bool:
         """Whether all of its calls count in other logs, which spares reading it again."""
@@ -89,11 +89,11 @@ class _Stored(Struct):
         packed = []
         for start in range(0, len(result.summaries), _PACKED_TOGETHER):
             some = [summary.without_text() for summary in result.summaries[start : start + _PACKED_TOGETHER]]
-            packed.append(zlib.compress(msgpack.encode(some), 1))
+            packed.append(zstd.compress(msgpack.encode(some), 1))
         return cls(replace(result, summaries=[]), packed)
 
     def unpacked(self) -> LogResult:
-        summaries = [summary for some in self.packed_summaries for summary in _decode_summaries(zlib.decompress(some))]
+        summaries = [summary for some in self.packed_summaries for summary in _decode_summaries(zstd.decompress(some))]
         return replace(self.rest, summaries=summaries)
 
 

@@ -2,15 +2,15 @@
 
 import json
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import TypeVar
 
-import orjson
+from msgspec.json import encode
 
 from inspector.logs import Log
+from inspector.logs.containers import zstd
 from inspector.scan.jobs import Job, Kind, LogResult
 from inspector.scan.repeats import CallList, is_counted
 from inspector.tracker.cache import RuleBook
@@ -159,7 +159,7 @@ def _rows(reading: _Reading) -> LogResult:
     job = reading.job
     labels = {stream.id: label for stream, label in zip(job.streams, job.labels, strict=True)}
     lines = json_lines(reading.verdicts(), labels)
-    return LogResult(requests=lines.count(b"\n"), packed_rows=zlib.compress(lines, 1))
+    return LogResult(requests=lines.count(b"\n"), packed_rows=zstd.compress(lines, 1))
 
 
 def json_lines(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:
@@ -168,9 +168,10 @@ def json_lines(verdicts: Iterable[Verdict], labels: dict[str, str]) -> bytes:
     for verdict in verdicts:
         source = verdict.served.request.source
         label = labels[source.path] if source else None
-        line = orjson.dumps(row(verdict, label), option=orjson.OPT_UTC_Z | orjson.OPT_APPEND_NEWLINE)
+        # Each result of orjson would keep a buffer of many times its size.
+        line = encode(row(verdict, label))
         lines[verdict.conversation, verdict.number] = line if line.isascii() else _escaped(line)
-    return b"".join(lines.values())
+    return b"\n".join((*lines.values(), b""))
 
 
 def _escaped(line: bytes) -> bytes:

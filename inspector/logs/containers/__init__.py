@@ -14,6 +14,7 @@ from inspector.logs.containers.files import (
     main_file,
     open_log,
     why_unreadable,
+    zstd,
 )
 from inspector.logs.containers.json_document import OBJECT_START, JsonDocument
 from inspector.logs.containers.jsonl import JSON_LINES
@@ -64,4 +65,5 @@ __all__ = [
     "unpacked",
     "why_bad",
     "why_unreadable",
+    "zstd",
 ]

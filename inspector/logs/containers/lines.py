@@ -55,6 +55,11 @@ def runs_of_lines(path: str, state: FileState, offset: int) -> Iterator[tuple[li
                 if len(lines[-1]) + len(more) + rest > LINE_LIMIT:
                     skipped = len(lines.pop()) + len(more) + rest
                     file.seek(file.tell() + rest)
+                elif rest and not path.endswith(COMPRESSED):
+                    # Read in one piece, a long line is never held twice.
+                    begun = len(lines[-1]) + len(more)
+                    file.seek(file.tell() - begun)
+                    lines[-1] = file.read(begun + rest)
                 else:
                     lines[-1] = b"".join((lines[-1], more, file.read(rest)))
             yield lines, skipped

@@ -75,7 +75,8 @@ class Tracker:
         """Judge a request that a reader has already parsed."""
         tip = request.history.chained(request.head.tip)
         conversation, opens_with_summary = self._conversations.find(request, tip)
-        previous = conversation.previous
+        progress = conversation.progress
+        previous = progress.previous
         served = self._cache.serve(request, tip, previous)
 
         changes, idle = FIRST, None
@@ -95,9 +96,9 @@ class Tracker:
             lost, loss = self._breaks.of_later(conversation, served, previous, changes, idle, interrupted)
 
         if failed or request.pending:
-            head = conversation.progress.stability.preview(request.head)
+            head = progress.stability.preview(request.head)
         else:
-            head = conversation.progress.stability.add(request.head)
+            head = progress.stability.add(request.head)
             self._cache.store(served, previous)
             self._conversations.remember(conversation, served, changes.kind, changes.new, is_break=loss is not None)
         return Verdict(

@@ -120,7 +120,7 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def boundary_node(self) -> Node | None:
         """The last segment that the cache served whole."""
-        return None if self.request.failed else boundary_of(self.served)
+        return None if self.served.request.failed else boundary_of(self.served)
 
     @property
     def boundary(self) -> Place | None:
@@ -222,11 +222,11 @@ class Verdict(Struct, frozen=True, eq=False):
 
     @property
     def cost_usd(self) -> float | None:
-        return None if self.request.failed else self.served.cost
+        return None if self.served.request.failed else self.served.cost
 
     @property
     def output_usd(self) -> float | None:
-        return None if self.request.failed else self.served.output_cost
+        return None if self.served.request.failed else self.served.output_cost
 
     @property
     def lost_usd(self) -> float | None:
@@ -293,18 +293,19 @@ class Verdict(Struct, frozen=True, eq=False):
     @property
     def summary(self) -> str:
         """One plain sentence, with no prompt text but the names of tools."""
-        if self.request.failed:
+        served, is_reported = self.served, self.reported
+        if served.request.failed:
             return f"The request failed ({self.why}), and wrote nothing to the cache."
         if self.loss is not None and self.lost_tokens:
             lost = tokens(self.lost_tokens, self.lost_exactly)
-            tense = "were" if self.reported else "would be"
-            again = "computed" if self.served.route.rules.kind == "local" else "paid for"
+            tense = "were" if is_reported else "would be"
+            again = "computed" if served.route.rules.kind == "local" else "paid for"
             times = f" (it has happened {self.loss.occurrence} times)" if self.loss.occurrence > 1 else ""
             return f"{self.loss.explanation.what}; {lost} tokens {tense} {again} again{times}."
-        read = tokens(self.served.read, self.reported or not self.served.read)
-        prompt = tokens(self.served.prompt, self.request.usage is not None)
-        where = "were read from the cache" if self.reported else "should be in the cache"
-        if self.is_guessed:
+        read = tokens(served.read, is_reported or not served.read)
+        prompt = tokens(served.prompt, served.request.usage is not None)
+        where = "were read from the cache" if is_reported else "should be in the cache"
+        if not is_reported and self.is_guessed:
             where += ", if this model has one"
         return f"{self._what_without_a_loss()}; {read} of {prompt} tokens {where}."
 
