@@ -5,7 +5,6 @@ import re
 import sqlite3
 import subprocess
 import sys
-import zlib
 from contextlib import closing
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import msgspec
 import pytest
 
 from inspector.logs import registry
+from inspector.logs.containers import zstd
 from inspector.scan import file_tree
 from inspector.scan.index import index_path
 from tests.every_format import FOLDER, SAMPLES, each_field
@@ -69,8 +69,8 @@ def test_only_the_text_report_holds_prompt_text(capsys, tmp_path, monkeypatch, s
     shown = outputs(capsys, tmp_path)
     with closing(sqlite3.connect(index_path())) as database:
         stored = dict(database.execute("SELECT kind, value FROM results"))
-    rows = zlib.decompress(msgspec.msgpack.decode(stored["rows"])["rest"]["packed_rows"])
-    (summaries,) = map(zlib.decompress, msgspec.msgpack.decode(stored["summaries"])["packed_summaries"])
+    rows = zstd.decompress(msgspec.msgpack.decode(stored["rows"])["rest"]["packed_rows"])
+    (summaries,) = map(zstd.decompress, msgspec.msgpack.decode(stored["summaries"])["packed_summaries"])
     assert len(stored) == 5 and b"zqzq" not in index_path().read_bytes() + rows + summaries
     assert "zqzq" not in shown["rows"] + shown["check"] + shown["compare"]
 

@@ -6,11 +6,11 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import zlib
 from contextlib import closing
 
 import pytest
 
+from inspector.logs.containers import zstd
 from inspector.scan import batch, contents, file_tree, index
 from inspector.scan.index import index_path
 from tests.builders import body, log, prose
@@ -142,8 +142,8 @@ def test_a_file_that_may_still_change_unseen_is_not_remembered(capsys, logs, rea
 
 
 def test_it_is_private_holds_no_prompt_text_and_forgets_what_is_gone(capsys, logs, monkeypatch):
-    compress = zlib.compress
-    monkeypatch.setattr(zlib, "compress", lambda data, level: compress(data, 0))
+    monkeypatch.setattr(zstd, "compress", lambda data, level: data)
+    monkeypatch.setattr(zstd, "decompress", lambda data: data)
     assert SECRET in run(capsys, "report", logs)[1]
     run(capsys, "check", logs)
     assert SECRET.encode() not in index_path().read_bytes()
