@@ -17,7 +17,7 @@ class JsonLines:
     """A record's number is its line, and its key its offset in the unpacked file."""
 
     def parts(self, path: str, head: bytes) -> list[Part]:
-        return [Part("", opening_records(path))]
+        return [Part("", opening_records(path, head))]
 
     def open(self, path: str, part: str, rewrites: bool) -> "LineCursor":
         return LineCursor(path, rewrites)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from io import BytesIO
+from itertools import islice
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -23,8 +25,6 @@ from inspector.logs.containers.repair import objects_in, why_bad
 # Transcripts open with bookkeeping, and any log may open with damage.
 OPENING_LINES = 5000
 OPENING_BYTES = 32 * 2**20
-# Most logs are recognised within this many bytes.
-_BUFFER = 2**14
 
 # A long line is held only if its start names one of these fields. Only a prompt's content makes a record so long.
 _PROMPT_FIELD = re.compile(rb'"(?:role|parts|messages|input|payload|resourceSpans)\\?"\s*:')
@@ -50,33 +50,39 @@ _fields = Decoder(dict[str, Raw]).decode
 _first_element = Decoder(_FirstElement).decode
 
 
-def opening_records(path: str) -> Iterator[dict[str, Any]]:
-    """After the last one, raises `NotALog` with what the file holds."""
-    state = FileState.of(path)
-    measure = LineMeasure(path, state)
+def opening_records(path: str, head: bytes) -> Iterator[dict[str, Any]]:
+    """After the last one, raises `NotALog` with what the file holds. `head` is as much of its start as is at hand."""
     first_line = b""
     has_records = False
-    with open_log(path, _BUFFER, state) as file:
-        for _ in range(OPENING_LINES):
-            line = file.readline(LONG_LINE)
-            first_line = first_line or line.strip()
-            if len(line) == LONG_LINE and line[-1] != NEWLINE:
-                rest = measure.rest_of_line(file.tell())
-                if LONG_LINE + rest > LINE_LIMIT:
-                    raise NotALog(f"a line is {TOO_LONG}")
-                if OPENS_OBJECT.match(line) and _PROMPT_FIELD.search(line):
-                    file.seek(file.tell() - LONG_LINE)
-                    records = _outlines(file.read(LONG_LINE + rest))
-                else:
-                    file.seek(file.tell() + rest)
-                    records = []
-            else:
-                records = records_of(line)
-            has_records = has_records or bool(records)
-            yield from records
-            if not line or file.tell() > OPENING_BYTES:
-                break
+    for line, records in islice(_lines(path, head), OPENING_LINES):
+        first_line = first_line or line.strip()
+        has_records = has_records or bool(records)
+        yield from records
     raise NotALog(_held_instead(first_line, has_records))
+
+
+def _lines(path: str, head: bytes) -> Iterator[tuple[bytes, list[dict[str, Any]]]]:
+    """Each line, or its start, with its records. Most transcripts are recognised before the file is opened again."""
+    whole_lines = head[: head.rfind(b"\n") + 1]
+    for line in BytesIO(whole_lines):
+        yield line, records_of(line)
+    state = FileState.of(path)
+    measure = LineMeasure(path, state)
+    with open_log(path, state=state) as file:
+        file.seek(len(whole_lines))
+        while file.tell() <= OPENING_BYTES and (line := file.readline(LONG_LINE)):
+            if len(line) < LONG_LINE or line[-1] == NEWLINE:
+                yield line, records_of(line)
+                continue
+            rest = measure.rest_of_line(file.tell())
+            if LONG_LINE + rest > LINE_LIMIT:
+                raise NotALog(f"a line is {TOO_LONG}")
+            if OPENS_OBJECT.match(line) and _PROMPT_FIELD.search(line):
+                file.seek(file.tell() - LONG_LINE)
+                yield line, _outlines(file.read(LONG_LINE + rest))
+            else:
+                file.seek(file.tell() + rest)
+                yield line, []
 
 
 def _outlines(line: bytes) -> list[dict[str, Any]]:

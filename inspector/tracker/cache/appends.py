@@ -23,13 +23,13 @@ _how_sent = attrgetter(
 class AppendRun:
     """Such calls of one conversation, after a request that was stored. Other conversations' may come in between."""
 
-    __slots__ = ("_drops_thinking", "_latest", "_rates", "_usual", "longest_pause", "served")
+    __slots__ = ("_drops_thinking", "_rates", "_usual", "latest", "longest_pause", "served")
 
     def __init__(self, previous: CacheResult) -> None:
         route, request = previous.route, previous.request
         self.served: list[CacheResult] = []
         self.longest_pause = 0.0
-        self._latest = previous
+        self.latest = previous
         self._rates = route.prices.rates(request.time, previous.prompt)
         self._drops_thinking = route.strips or route.rules.drops_old_thinking
         self._usual = _how_sent(
@@ -45,7 +45,7 @@ class AppendRun:
 
     def extend(self, request: Request, later: Iterator[Request], most: int) -> Request | None:
         """Serve and store requests for as long as each is such a call. Returns the first that is left, if any."""
-        previous, run = self._latest, self.served
+        previous, run = self.latest, self.served
         route, head, lifetime = previous.route, previous.request.head.tip, previous.lifetime or 0
         entries, thread, is_long = route.entries["messages"], request.thread, previous.long_write > 0
         entry = entries.get(previous.tip.key)
@@ -84,8 +84,8 @@ class AppendRun:
                 self.longest_pause = pause
             most -= 1
             left = next(later, None)
-        if previous is not self._latest:
-            self._latest = previous
+        if previous is not self.latest:
+            self.latest = previous
             keep_head_alive(previous)
         return left
 

@@ -72,6 +72,8 @@ class History(Struct, eq=False):
                 break
             fresh.append(link)
             link = link.parent
+        if not fresh:
+            return tip
         fresh.reverse()
         tips = tip.extend_by_each(map(_segments_of, fresh), link.first_position + link.length)
         for link, tip in zip(fresh, tips, strict=True):

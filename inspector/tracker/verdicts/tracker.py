@@ -77,7 +77,10 @@ class Tracker:
         conversation, opens_with_summary = self._conversations.find(request, tip)
         progress = conversation.progress
         previous = progress.previous
-        served = self._cache.serve(request, tip, previous)
+        stored = None
+        if previous is not None and not request.markers_logged:
+            stored = self._cache.serve_and_store_append(request, previous)
+        served = stored or self._cache.serve(request, tip, previous)
 
         changes, idle = FIRST, None
         if previous is not None:
@@ -99,7 +102,8 @@ class Tracker:
             head = progress.stability.preview(request.head)
         else:
             head = progress.stability.add(request.head)
-            self._cache.store(served, previous)
+            if stored is None:
+                self._cache.store(served, previous)
             self._conversations.remember(conversation, served, changes.kind, changes.new, is_break=loss is not None)
         return Verdict(
             served=served,

@@ -8,6 +8,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from inspector.tracker import MessageBuilder, Simulator, Summariser, Tracker, Verdict
+from inspector.tracker.cache import AppendRun
 from inspector.tracker.prompt import NOT_LOGGED, AgentEvent, History, Request, Thread, Usage
 from inspector.tracker.reports import row
 from inspector.tracker.verdicts import Appends
@@ -116,10 +117,13 @@ def rounded(value):
     return pytest.approx(value) if isinstance(value, float) else value
 
 
-def answers(seed, in_runs, session=session):
+def answers(seed, way, session=session):
     tracker = Tracker()
     requests = session(seed, tracker.memo)
-    judged = list(tracker.observe_in_runs(requests) if in_runs else map(tracker.observe, requests))
+    with pytest.MonkeyPatch.context() as patch:
+        if way == "model":
+            patch.setattr(AppendRun, "can_follow", lambda served: False)
+        judged = list(tracker.observe_in_runs(requests) if way == "runs" else map(tracker.observe, requests))
     summariser = Summariser(tracker)
     for each in judged:
         summariser.add(each)
@@ -135,11 +139,12 @@ def answers(seed, in_runs, session=session):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_runs_change_no_answer(seed):
-    every_verdict, sums = answers(seed, in_runs=False)
-    verdicts, sums_in_runs = answers(seed, in_runs=True)
+    every_verdict, sums = answers(seed, "model")
+    verdicts, sums_in_runs = answers(seed, "runs")
     assert len(verdicts) < len(every_verdict)
     assert verdicts == {name: every_verdict[name] for name in verdicts}
     assert sums_in_runs == rounded(sums)
+    assert answers(seed, "one by one") == (every_verdict, sums)
 
 
 def test_a_healthy_session_needs_few_verdicts():
@@ -165,7 +170,7 @@ def test_a_crowd_of_subagents_changes_no_answer_of_the_one_that_works_on():
             other.time = main.time + 400
             yield from (other.request(), other.request())
 
-    assert answers(1, in_runs=True, session=crowded)[1] == rounded(answers(1, in_runs=False, session=crowded)[1])
+    assert answers(1, "runs", session=crowded)[1] == rounded(answers(1, "model", session=crowded)[1])
 
 
 def test_no_run_holds_a_request_from_before_a_given_time():
