@@ -39,7 +39,7 @@ def batch_mode() -> Iterator[None]:
 
 
 def free_cycles() -> None:
-    """Call it after each log. In batch mode, it searches only what was made since the last call."""
+    """Call it between logs. In batch mode, it searches only what was made since the last call."""
     if _in_batch_mode:
         gc.collect(0)
 

@@ -65,7 +65,8 @@ def _is_worth_workers(jobs: Sequence[Job]) -> bool:
 def _here(jobs: Sequence[Job], on_progress: OnProgress) -> Iterator[LogResult]:
     for job in jobs:
         yield run(job, on_progress)
-        free_cycles()
+        if job is not jobs[-1]:
+            free_cycles()
 
 
 def _in_workers(
