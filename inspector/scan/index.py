@@ -97,8 +97,12 @@ class Index:
             self._database = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, check_same_thread=False)
         for statement in _SET_UP:
             self._run(statement)
+        # A first run would otherwise lock the file once for each log, to find nothing.
+        self._is_empty = not self._run("SELECT 1 FROM results LIMIT 1")
 
     def get(self, slot: Slot, basis: object, shape: type[Value]) -> Value | None:
+        if self._is_empty:
+            return None
         query = "SELECT seal, value FROM results WHERE path = ? AND part = ? AND kind = ?"
         for seal, value in self._run(query, [(os.fsencode(slot.path), slot.part, slot.kind)]):
             if isinstance(value, bytes) and seal == _seal(slot, basis, value):
@@ -122,6 +126,7 @@ class Index:
         with self._lock:
             rows, self._unsaved = self._unsaved, []
             self._unsaved_bytes = 0
+            self._is_empty = False
         self._in_transaction(lambda database: [_insert(database, row) for row in rows])
 
     def forget_gone(self, roots: Iterable[str], present: Collection[str]) -> None:
@@ -188,6 +193,6 @@ def _insert(database: sqlite3.Connection, row: _Row) -> int:
 
 
 def _seal(slot: Slot, basis: object, value: bytes) -> bytes:
-    seal = xxh3_128(program_version() + ascii((slot, basis)).encode())
+    seal = xxh3_128(program_version() + ascii((*slot, basis)).encode())
     seal.update(value)
     return seal.digest()

@@ -5,19 +5,16 @@ Such a call only extends the one before, and reads exactly what that left. It ge
 """
 
 from collections.abc import Iterator
-from operator import attrgetter
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from inspector.tracker.cache.marker_cache import keep_head_alive
 from inspector.tracker.cache.result import CacheResult
 from inspector.tracker.cache.routes import Entry
 from inspector.tracker.prompt import Request, Usage
 
-_OWN_FIELDS = ("history", "time", "usage", "id", "source")
-_how_sent = attrgetter(
-    *(name for name in Request.__struct_fields__ if name not in _OWN_FIELDS), "history.features", "history.markers"
-)
+# The fields before it are the head, the model, and what each call has of its own.
+_FROM_THREAD_ON = slice(Request.__struct_fields__.index("thread"), None)
 
 
 class AppendRun:
@@ -88,6 +85,11 @@ class AppendRun:
             self.latest = previous
             keep_head_alive(previous)
         return left
+
+
+def _how_sent(request: Request) -> tuple[object, ...]:
+    history = request.history
+    return request.head, request.model, history.features, history.markers, astuple(request)[_FROM_THREAD_ON]
 
 
 def _is_one_prefix(usage: Usage | None, is_long: bool) -> bool:

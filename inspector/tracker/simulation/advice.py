@@ -22,6 +22,8 @@ _GPT_LIFETIMES = ("lifetime=30m", "lifetime=12h")
 _LOWEST_THRESHOLD = min(policy.compact or 0 for policy in COMPACTIONS)
 # A server's log can have any number of conversations. Far fewer than this are open at one time.
 _SCRIPTS_HELD = 1000
+# The same for an agent's subagents, of which a few dozen work at once.
+_SUBAGENT_SCRIPTS_HELD = 100
 # A longer first request would take more memory as it is than as a script.
 _QUESTION_SEGMENTS = 4
 # Each fix's action, what is added to it for a cache that takes markers, and its caveat.
@@ -104,7 +106,8 @@ class Adviser:
         self._head_changes: dict[str, HeadChanges] = {}
         self._units: dict[str, Unit] = {}
         self._closed: dict[str, list[Advice]] = {}
-        self._close_at = _SCRIPTS_HELD
+        self._left_open = 0
+        """How many scripts there were after the oldest were last closed."""
 
     def add(self, verdict: Verdict) -> None:
         is_question = verdict.previous is None and verdict.served.request.history.depth <= _QUESTION_SEGMENTS
@@ -125,7 +128,8 @@ class Adviser:
             self._head_changes[conversation] = changes
         if len(script.steps) == 1:
             self._units[conversation] = token_prices(verdict.served).unit
-            if len(self._scripts.by_conversation) > self._close_at:
+            most = _SUBAGENT_SCRIPTS_HELD if script.agent and not script.is_main else _SCRIPTS_HELD
+            if len(self._scripts.by_conversation) > max(most, 2 * self._left_open):
                 self._close_oldest()
 
     def add_appends(self, appends: Appends) -> None:
@@ -161,7 +165,7 @@ class Adviser:
             self._closed[name] = self.advice(name)
             del scripts[name], self._units[name]
             self._head_changes.pop(name, None)
-        self._close_at = max(_SCRIPTS_HELD, 2 * len(scripts))
+        self._left_open = len(scripts)
 
     def _policies(self, script: Script, unit: Unit) -> Iterator[tuple[Advice, Cost]]:
         for name, policy in _POLICIES.items():
