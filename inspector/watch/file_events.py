@@ -22,7 +22,7 @@ _SWEPT_WITHOUT_EVENTS = 400
 # A root that does not exist yet sends no events. This covers every agent's default folders.
 _ROOTS_POLLED = 64
 # Events this close together are relayed as one. It is also how often their thread wakes.
-_EVENT_MILLISECONDS = 40
+_EVENT_MILLISECONDS = 25
 
 
 class Changes:
