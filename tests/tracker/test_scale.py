@@ -172,7 +172,7 @@ def test_a_server_keeps_no_chain_of_a_conversation_that_has_gone_cold():
 
     tracker, before = Tracker(), nodes()
     for number in range(1000):
-        tracker.track(request("chat", [f"Question {number}", "Answer", "More"], tools=()), time=START + 60 * number)
+        tracker.track(request("chat", [f"Question {number}"], tools=()), time=START + 60 * number)
 
     assert nodes() - before < 300
 

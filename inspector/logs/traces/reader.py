@@ -47,7 +47,5 @@ def is_other_call(url: str) -> bool:
 
 def with_status(response: Record, status: object) -> Record:
     """A response with its HTTP status, given as a number or as text such as `429 Too Many Requests`."""
-    if type(status) is int and 100 <= status < 600:
-        return response | {"status": status}
     found = _STATUS.search(str(status))
     return response | {"status": found and found[0]}

@@ -9,10 +9,6 @@ from inspector.tracker.edits import EditKind, FirstHeads, HeadStability
 from inspector.tracker.prompt import Head
 from inspector.tracker.triggers import EarlierCalls
 
-# Up to an instruction, a question and a title's worth of reply, a request takes little more room than its packed form.
-_SMALL_PROMPT_SEGMENTS = 2
-_SMALL_REPLY_CHARACTERS = 200
-
 
 def conversation_id(name: str) -> str:
     """The opaque id of the thread with this name."""
@@ -124,7 +120,7 @@ class Conversation:
     def pack(self) -> None:
         """Keep only its last request, and the counts of changes to its head."""
         progress = self._progress
-        if progress is not None and progress.previous is not None and _is_worth_packing(progress.previous):
+        if progress is not None and progress.previous is not None:
             self._packed = PackedResult.of(progress.previous, progress.stability.packed())
             self._progress = None
 
@@ -136,7 +132,3 @@ class Conversation:
             progress.earlier.add(previous, compacted=False, hit=False)
         self._packed = None
         return progress
-
-
-def _is_worth_packing(served: CacheResult) -> bool:
-    return served.tip.depth > _SMALL_PROMPT_SEGMENTS or len(served.request.reply) > _SMALL_REPLY_CHARACTERS

@@ -9,7 +9,7 @@ from inspector.tracker.verdicts import Verdict
 
 def row(verdict: Verdict, file: str | None = None) -> dict[str, Any]:
     served = verdict.served
-    request, usage, loss = served.request, served.request.usage, verdict.loss
+    request, usage = served.request, served.request.usage
     return {
         "file": file,
         "line": request.source.line if request.source else None,
@@ -27,21 +27,21 @@ def row(verdict: Verdict, file: str | None = None) -> dict[str, Any]:
         "output": usage.output if usage else None,
         "predicted_read": served.predicted,
         "boundary": _place(verdict.boundary),
-        "cause": loss and loss.cause,
-        "trigger": loss and loss.trigger,
-        "suspects": verdict.suspects if loss else (),
+        "cause": verdict.cause,
+        "trigger": verdict.trigger,
+        "suspects": verdict.suspects,
         "lost_tokens": verdict.lost_tokens,
         "lost_usd": _dollars(verdict.lost_usd),
         "cost_usd": _dollars(verdict.cost_usd),
         "output_usd": _dollars(verdict.output_usd),
         "unstable_tools": None if request.head.tools is None else verdict.tools.unstable,
         "summary": verdict.summary,
-        "fix": (loss and verdict.fix) or None,
+        "fix": verdict.fix or None,
         "change": verdict.change.nature if verdict.change else None,
         "diagnosis": request.diagnosis.reason if request.diagnosis else None,
         "lost_seconds": verdict.lost_seconds,
         "rules_assumed": served.route.rules.assumed,
-        "charged_to": loss and loss.charged_to,
+        "charged_to": verdict.loss.charged_to if verdict.loss else None,
     }
 
 

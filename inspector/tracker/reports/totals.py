@@ -58,8 +58,7 @@ class Totals(Struct, gc=False, array_like=True):
         self.read += served.read
         self.write += served.write
         self.compared += verdict.compared
-        if verdict.previous is None and served.predicted:
-            self.missed_by_chance += verdict.missed_by_chance
+        self.missed_by_chance += verdict.missed_by_chance
         if verdict.edits or verdict.loss is not None:
             self.check_failures += verdict.fails_check
         if cost is None:

@@ -305,7 +305,7 @@ class Verdict(Struct, frozen=True, eq=False):
         read = tokens(served.read, is_reported or not served.read)
         prompt = tokens(served.prompt, served.request.usage is not None)
         where = "were read from the cache" if is_reported else "should be in the cache"
-        if not is_reported and self.is_guessed:
+        if self.is_guessed:
             where += ", if this model has one"
         return f"{self._what_without_a_loss()}; {read} of {prompt} tokens {where}."
 

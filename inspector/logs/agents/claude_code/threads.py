@@ -83,9 +83,7 @@ class Threads:
             return thread.opening
         if thread.path in self._titles:
             return self._titles[thread.path][1]
-        if thread.path not in self._summaries:
-            return thread.opening
-        for leaf, title in reversed(self._summaries[thread.path].items()):
+        for leaf, title in reversed(self._summaries.get(thread.path, {}).items()):
             if leaf in self._tree.contexts and self._tree.contexts[leaf].thread is thread:
                 return title
         return thread.opening
