@@ -44,11 +44,11 @@ class Credentials:
         for name, value in headers:
             self.add(name, value)
 
-    def scrub_line(self, line: str) -> str:
+    def scrub_line(self, line: bytes) -> bytes:
         """Replace the keys wherever JSON text quotes them, as in the output of an `env` that an agent ran."""
         for key in sorted(self._keys, key=len, reverse=True):
             if len(key) >= _SHORTEST_REAL_KEY:
-                line = line.replace(json.dumps(key)[1:-1], REDACTED)
+                line = line.replace(json.dumps(key)[1:-1].encode(), REDACTED.encode())
         return line
 
     def scrub_error(self, error: Any) -> Any:

@@ -23,7 +23,7 @@ class Call:
     url: str
     headers: list[tuple[str, str]]
     request: dict[str, Any]
-    request_text: str | None = None
+    request_text: bytes | None = None
     """The JSON text of `request`, where it is known as sent."""
     response: dict[str, Any] | bytes = b""
     status: int | None = None
@@ -32,8 +32,11 @@ class Call:
     first_byte_ms: float | None = None
 
 
-def text_of(body: bytes | str) -> str:
-    return body if isinstance(body, str) else body.decode("utf-8-sig")
+def text_of(body: bytes | str) -> bytes:
+    """As it goes into a log: UTF-8, with no byte order mark."""
+    text = body if isinstance(body, str) else body.decode("utf-8-sig")
+    # A lone surrogate has no UTF-8 form, and its backslash form is its JSON escape.
+    return text.encode(errors="backslashreplace")
 
 
 def has_prompt(body: dict[str, Any] | bytes) -> bool:
@@ -52,7 +55,7 @@ def format_line(call: Call) -> bytes:
         request = _json(filtered)
     else:
         # In valid JSON a line break can only be spacing, so the rest stays byte for byte.
-        request = call.request_text.replace("\n", "").replace("\r", "")
+        request = call.request_text.replace(b"\n", b"").replace(b"\r", b"")
     envelope = {
         "timestamp": call.timestamp.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "session": call.session,
@@ -60,15 +63,14 @@ def format_line(call: Call) -> bytes:
         "headers": _logged_headers(call.headers) or None,
         "first_byte_ms": call.first_byte_ms,
     }
-    start = _json({name: value for name, value in envelope.items() if value is not None}).removesuffix("}")
-    end = ""
+    start = _json({name: value for name, value in envelope.items() if value is not None}).removesuffix(b"}")
+    end = b""
     if call.status is not None:
         response = _response(call.response, call.status, credentials)
         # The Responses API repeats the request's settings.
         repeated = {name: response[name] for name in response.keys() & {"tools", *hidden}}
-        end = f',"response":{_json(response | settings.body(repeated))}'
-    # A lone surrogate has no UTF-8 form, and its backslash form is its JSON escape.
-    return credentials.scrub_line(f'{start},"request":{request}{end}}}\n').encode(errors="backslashreplace")
+        end = b',"response":' + _json(response | settings.body(repeated))
+    return credentials.scrub_line(b"".join((start, b',"request":', request, end, b"}\n")))
 
 
 def _logged_headers(headers: list[tuple[str, str]]) -> dict[str, str]:
@@ -92,9 +94,9 @@ def _response(body: dict[str, Any] | bytes, status: int, credentials: Credential
     return {"status": status} | {name: value for name, value in response.items() if name != "status"}
 
 
-def _json(value: Any) -> str:
+def _json(value: Any) -> bytes:
     try:
-        return orjson.dumps(value).decode()
+        return orjson.dumps(value)
     except orjson.JSONEncodeError:
         # Only the standard encoder takes lone surrogates and integers past 64 bits.
-        return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+        return text_of(json.dumps(value, ensure_ascii=False, separators=(",", ":")))

@@ -112,14 +112,12 @@ def strict_json(value: Any) -> bytes:
 
 
 def _json_object(text: bytes | str) -> Json:
-    # The standard decoder, since it alone keeps lone surrogates and long integers.
-    try:
-        value = json.loads(text)
-    except ValueError:
-        value = None
-    if not isinstance(value, dict):
-        raise MalformedRequest("the request is not a JSON object")
-    return value
+    # Not orjson, which rounds long integers. The standard decoder is slower, and alone keeps lone surrogates.
+    for decode in (msgspec.json.decode, json.loads):
+        with suppress(ValueError):
+            if isinstance(value := decode(text), dict):
+                return value
+    raise MalformedRequest("the request is not a JSON object")
 
 
 def _is_sentinel(value: Any) -> bool:
