@@ -7,7 +7,6 @@ library keeps its own settings.
 import gc
 import os
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
@@ -16,8 +15,10 @@ from threading import Event, Thread
 _SWITCH_SECONDS = 0.0005
 # At Textual's 60, a key that follows a redraw waits up to 33 ms.
 _FRAMES_A_SECOND = "240"
-# What a quarter of a second of reading creates is searched within one frame.
-_COLLECT_SECONDS = 0.25
+# This many new objects are searched well within one frame.
+_OBJECTS_A_COLLECTION = 10_000
+# What is made in this time is nearly all modules, which are never garbage.
+_START_UP_SECONDS = 0.25
 # Searching everything stalls the screen for about 3 ms a thousand requests held, so it is done rarely.
 _FULL_COLLECTION_SECONDS = 600
 
@@ -51,11 +52,13 @@ def screen_mode() -> Iterator[None]:
     switch_seconds, stop = sys.getswitchinterval(), Event()
     sys.setswitchinterval(_SWITCH_SECONDS)
     with _collector_off():
-        Thread(target=_collect_in_steps, args=(stop,), name="collector", daemon=True).start()
+        collector = Thread(target=_collect_in_steps, args=(stop,), name="collector", daemon=True)
+        collector.start()
         try:
             yield
         finally:
             stop.set()
+            collector.join()
             sys.setswitchinterval(switch_seconds)
 
 
@@ -73,14 +76,22 @@ def _collector_off() -> Iterator[None]:
 
 
 def _collect_in_steps(stop: Event) -> None:
-    """Frozen objects are left out of a collection, so each step searches only what is new."""
-    next_full = time.monotonic() + _FULL_COLLECTION_SECONDS
-    # What there is after the first step is nearly all modules, which are never garbage.
-    stop.wait(_COLLECT_SECONDS)
+    """Frozen objects are left out of a collection, so each one searches only what is new."""
+    if stop.wait(_START_UP_SECONDS):
+        return
+    thresholds = gc.get_threshold()
     gc.freeze()
-    while not stop.wait(_COLLECT_SECONDS):
-        if time.monotonic() > next_full:
-            next_full = time.monotonic() + _FULL_COLLECTION_SECONDS
-            gc.unfreeze()
+    gc.callbacks.append(_freeze_survivors)
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    gc.enable()
+    while not stop.wait(_FULL_COLLECTION_SECONDS):
+        gc.unfreeze()
         gc.collect()
+    gc.disable()
+    gc.set_threshold(*thresholds)
+    gc.callbacks.remove(_freeze_survivors)
+
+
+def _freeze_survivors(phase: str, info: dict[str, int]) -> None:
+    if phase == "stop":
         gc.freeze()

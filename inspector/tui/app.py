@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from inspector.tui.policies import PoliciesScreen
     from inspector.watch import Damaged, Event, Listed, Progressed, Watcher
 
-_ALERT_TICK_SECONDS = 1
+# Twice a second, so that a countdown skips no second.
+_CLOCK_SECONDS = 0.5
 
 
 @dataclass
@@ -89,7 +90,7 @@ class InspectorApp(BaseApp):
         )
         self._watcher.start()
         await self.main.mount_panes()
-        self.set_interval(_ALERT_TICK_SECONDS, self.update_alerts)
+        self.set_interval(_CLOCK_SECONDS, self._show_time)
 
     def on_unmount(self) -> None:
         self._notices.set_title("")
@@ -173,6 +174,13 @@ class InspectorApp(BaseApp):
             self._watcher.follow()
         else:
             self._watcher.open(target.conversation, target.log)
+
+    def _show_time(self) -> None:
+        """One timer serves all that depends on the clock, since waking up costs an idle screen more than the work."""
+        self.update_alerts()
+        for screen in self.screen_stack:
+            if isinstance(screen, MainScreen | OverviewScreen) and screen.is_current:
+                screen.show_time()
 
     def update_alerts(self) -> None:
         alerts = self.status.alerts

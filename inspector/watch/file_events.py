@@ -1,6 +1,8 @@
 """Which paths to look at next. Polling finds every change in time; file events only make it sooner."""
 
+import math
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable
 from heapq import nlargest
@@ -44,17 +46,22 @@ class Changes:
         self._watched: dict[str, int] = {}
         self._listener: tuple[Thread, Event] | None = None
         self._failed = self._closed = False
+        self._changed_at = -math.inf
 
-    def favour(self, paths: Iterable[str], most: int = _MOST_ACTIVE) -> None:
-        """Poll the newest of these often, as the likeliest to grow."""
-        files = self._tree.files
-        for path in reversed(nlargest(most, filter(files.__contains__, paths), lambda path: files[path].modified_ns)):
-            self._active.pop(path, None)
-            self._active[path] = time.monotonic()
+    @property
+    def seconds_to_wait(self) -> float:
+        """While no file changes, sweeps are enough beside the events, and waking up is most of what idling costs."""
+        lacks_events = self._failed or sys.platform == "darwin"
+        is_active = time.monotonic() - self._changed_at < _ACTIVE_SECONDS
+        return POLL_SECONDS if lacks_events or is_active else _SWEEP_SECONDS
+
+    def favour_changed(self, paths: Iterable[str]) -> None:
+        self._changed_at = time.monotonic()
+        self._favour(paths, _MOST_ACTIVE)
 
     def favour_newest(self, paths: Iterable[str]) -> None:
         """For files that have not been seen to change."""
-        self.favour(paths, _FEWEST_ACTIVE // 2)
+        self._favour(paths, _FEWEST_ACTIVE // 2)
 
     def due(self) -> list[str]:
         now = time.monotonic()
@@ -62,10 +69,10 @@ class Changes:
             return []
         # A little early, or a wait of `POLL_SECONDS` could end just short of it.
         self._next_poll = now + POLL_SECONDS * 0.9
-        self._listen()
         if now < self._next_sweep:
-            return [*self._active, *self._roots_that_came()]
+            return [*self._active]
         self._next_sweep = now + _SWEEP_SECONDS
+        self._listen()
         self._drop_inactive(now)
         folders = set(map(os.path.dirname, self._active))
         return [*self._active, *folders, *islice(self._tree.roots, _ROOTS_POLLED), *self._sweep()]
@@ -74,10 +81,12 @@ class Changes:
         self._closed = True
         self._stop_listening()
 
-    def _roots_that_came(self) -> list[str]:
-        tree = self._tree
-        missing = (root for root in tree.roots if root not in tree.folders and root not in tree.files)
-        return [root for root in islice(missing, _ROOTS_POLLED) if os.access(root, os.F_OK)]
+    def _favour(self, paths: Iterable[str], most: int) -> None:
+        """Poll the newest of these often, as the likeliest to grow."""
+        files = self._tree.files
+        for path in reversed(nlargest(most, filter(files.__contains__, paths), lambda path: files[path].modified_ns)):
+            self._active.pop(path, None)
+            self._active[path] = time.monotonic()
 
     def _drop_inactive(self, now: float) -> None:
         while len(self._active) > _FEWEST_ACTIVE:

@@ -83,16 +83,19 @@ class WatchLoop:
             self._simulation.cancel()
 
     def _carry_out_orders(self) -> None:
-        """Wait for one, unless there is work to go back to."""
-        is_busy = self._logs.is_busy or self._publisher.is_behind
         with suppress(Empty):
-            self._orders.get(timeout=_BREATH_SECONDS if is_busy else POLL_SECONDS)(self)
+            self._orders.get(timeout=self._seconds_to_wait())(self)
             for _ in range(self._orders.qsize()):
                 self._orders.get()(self)
 
+    def _seconds_to_wait(self) -> float:
+        if self._logs.is_busy or self._publisher.is_behind:
+            return _BREATH_SECONDS
+        return self._changes.seconds_to_wait if self._logs.is_listed else POLL_SECONDS
+
     def _check(self, paths: list[str]) -> None:
         if paths and (changed := self._catalog.check(paths)):
-            self._changes.favour(changed)
+            self._changes.favour_changed(changed)
 
     def _look_for_new_folders(self) -> None:
         if self._options.project is not None and time.monotonic() > self._next_folders:

@@ -10,8 +10,6 @@ from textual.widget import Widget
 from inspector.tui.kit.spans import Line, length, strip
 from inspector.tui.kit.themes import Background
 
-_TICK_SECONDS = 0.5
-
 
 class StaticLines(Widget):
     """Draws what `lines` gives. Its height comes from the stylesheet, so that new content moves no other pane."""
@@ -33,12 +31,9 @@ class StaticLines(Widget):
 
 
 class LiveLines(StaticLines):
-    """Lines that depend on the clock. They are repainted only when they have changed, so an idle screen stays idle."""
+    """Lines that depend on the clock. `redraw` repaints them only on a change, so an idle screen stays idle."""
 
     _latest: Sequence[Line] = ()
-
-    def on_mount(self) -> None:
-        self.set_interval(_TICK_SECONDS, self.redraw)
 
     def redraw(self) -> None:
         if self.is_attached and self.screen.is_current and (lines := self.lines(self.size.width)) != self._latest:

@@ -150,9 +150,10 @@ class MainScreen(RequestsScreen):
         found = outlook(verdict.served)
         return found.sentence(now) if found else ""
 
-    def on_mount(self) -> None:
+    def show_time(self) -> None:
+        self.session_line.redraw()
         # The outlook changes when the cache goes cold.
-        self.set_interval(1, self.show_selected)
+        self.show_selected()
 
     def on_row_list_moved(self, event: RowList.Moved) -> None:
         event.prevent_default()

@@ -6,15 +6,13 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from inspector.tui.kit import KeyBar, RowList, TypingScreen
+from inspector.tui.kit import KeyBar, LiveLines, RowList, TypingScreen
 from inspector.tui.overview.arrangement import Arrangement
 from inspector.tui.overview.panes import SelectedSession, Spending
 from inspector.tui.overview.sessions import Target
 from inspector.tui.overview.table import SessionsPane
 from inspector.tui.overview.top_line import Status, TopLine
 from inspector.tui.pages import HelpedScreen
-
-_TICK_SECONDS = 0.5
 
 
 class FilterScreen(TypingScreen):
@@ -71,16 +69,15 @@ class OverviewScreen(HelpedScreen):
 
     def on_mount(self) -> None:
         self._arrange()
-        self.set_interval(_TICK_SECONDS, self.tick)
 
-    def tick(self) -> None:
+    def show_time(self) -> None:
         """Sorting thousands of rows waits for this, however many events came in between."""
-        if not self.is_current:
-            return
         if self._basis() != self._arranged_for:
             self._arrange()
         elif self._status.sessions.active(self._status.clock()):
             self.pane.refresh()
+        for lines in self.query_children(LiveLines):
+            lines.redraw()
 
     def _basis(self) -> object:
         sessions = self._status.sessions
