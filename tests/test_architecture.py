@@ -12,7 +12,7 @@ MOST_MODULES = 15
 
 # Within each of these folders, a part may import only the parts that are listed after it.
 ORDER = {
-    "": "cli tui record watch scan logs tracker runtime helper",
+    "": "cli tui record watch scan logs tracker price_list runtime helper",
     "cli": "commands render shared",
     "tui": "learn demo app main overview costs policies whatif pages panes kit",
     "logs": "log merge text_loader lookalikes folders registry agents traces base containers",

@@ -22,8 +22,6 @@ def _reading_mode() -> Iterator[None]:
         if not os.access(user_cache_path("inspector"), os.F_OK):
             from inspector.helper import helper_process
 
-            # Both processes need it, and the other has more left to import than this one.
-            import_module("inspector.tracker")
             helper.enter_context(helper_process("genai_prices.data"))
         yield
 

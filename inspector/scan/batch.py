@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 
 from inspector.helper import can_fork
+from inspector.price_list import price_list_date
 from inspector.runtime import free_cycles
 from inspector.scan.index import Index
 from inspector.scan.jobs import Job, LogResult
 from inspector.scan.repeats import RepeatFinder
 from inspector.scan.running import OnProgress, run
 from inspector.scan.workers import Workers, cores
-from inspector.tracker.cache import price_list_date
 
 # Less than this is read sooner than a process is started.
 WORTH_WORKERS = 8 << 20

@@ -16,6 +16,7 @@ from platformdirs import user_cache_path
 from xxhash import xxh3_128
 
 import inspector
+from inspector import price_list
 
 Value = TypeVar("Value")
 
@@ -65,6 +66,7 @@ def program_version() -> bytes:
     if (prices := find_spec("genai_prices")) is not None:
         folders += prices.submodule_search_locations or ()
     states = sorted(state for folder in folders for state in _file_states(folder))
+    states.append(_state_of(price_list.__file__))
     return xxh3_128(ascii((inspector.__version__, states)).encode()).digest()
 
 
@@ -72,9 +74,14 @@ def _file_states(folder: str) -> Iterator[tuple[str, int, int]]:
     with os.scandir(folder) as entries:
         for entry in entries:
             if entry.is_file():
-                yield entry.path, entry.stat().st_size, entry.stat().st_mtime_ns
+                yield _state_of(entry.path)
             elif entry.is_dir() and entry.name != "__pycache__":
                 yield from _file_states(entry.path)
+
+
+def _state_of(path: str) -> tuple[str, int, int]:
+    stat = os.stat(path)  # noqa: PTH116
+    return path, stat.st_size, stat.st_mtime_ns
 
 
 class Index:

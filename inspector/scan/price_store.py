@@ -6,8 +6,8 @@ from contextlib import closing
 from xxhash import xxh3_128_hexdigest
 
 from inspector.helper import call_in_helper
+from inspector.price_list import keep_prices_in
 from inspector.scan.index import Index, Slot, Value
-from inspector.tracker.cache import keep_prices_in
 
 _NAME = "prices"
 

@@ -6,7 +6,7 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from inspector.logs import load_text
-from inspector.tracker.cache import price_list_date
+from inspector.price_list import price_list_date
 from inspector.tracker.prompt import PREVIEW_BYTES
 from inspector.tracker.reports import Overview, Session, Summary, Totals
 from inspector.tracker.simulation import LedgerEntry, amount

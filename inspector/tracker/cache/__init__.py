@@ -16,7 +16,6 @@ from inspector.tracker.cache.loss import (
 )
 from inspector.tracker.cache.marker_cache import earliest_reached, first_thought, unreached
 from inspector.tracker.cache.model import CacheModel
-from inspector.tracker.cache.price_list import PriceStore, keep_prices_in, price_list_date
 from inspector.tracker.cache.prices import Rates
 from inspector.tracker.cache.replay import Bill, ColdCache, appended, replay
 from inspector.tracker.cache.result import CacheResult
@@ -33,7 +32,6 @@ __all__ = [
     "CacheResult",
     "ColdCache",
     "InvalidRules",
-    "PriceStore",
     "Rates",
     "Route",
     "RuleBook",
@@ -45,10 +43,8 @@ __all__ = [
     "first_thought",
     "in_tokens",
     "is_cold",
-    "keep_prices_in",
     "lost_beyond",
     "never_marked",
-    "price_list_date",
     "replay",
     "sends_markers",
     "sent_before",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from inspector.tracker.cache.price_list import DAY, Listing, Schedule, Tier, schedule_of
+from inspector.price_list import DAY, Listing, Schedule, Tier, schedule_of
 from inspector.tracker.cache.rules import Deployment, RuleBook, Rules, model_name
 from inspector.tracker.prompt import Usage
 

@@ -6,8 +6,9 @@ import pytest
 from genai_prices import Usage as ListedUsage
 from genai_prices import calc_price
 
+from inspector import price_list
+from inspector.price_list import keep_prices_in, price_list_date
 from inspector.tracker import RuleBook, Tracker
-from inspector.tracker.cache import keep_prices_in, price_list, price_list_date
 from inspector.tracker.cache.prices import Prices, Terms
 from inspector.tracker.cache.rules import Deployment
 from tests.builders import said

@@ -1,7 +1,7 @@
 """List prices from genai-prices, as plain values.
 
 Importing that package takes longer than a small report. So it waits for the first price, and what was looked up
-can be kept from one run to the next.
+can be kept from one run to the next. This module imports no other of ours, so that the helper process need not either.
 """
 
 import re
