@@ -13,6 +13,7 @@ import signal
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from queue import Empty, LifoQueue
 from threading import Lock
 from typing import IO, NamedTuple
@@ -26,6 +27,8 @@ from inspector.scan.running import OnProgress, run
 _MOST_WORKERS = 8
 # The screen and the user's agents go first.
 _NICENESS = 10
+# So much is read in a tenth of a second, and each message would take a core from a worker.
+_BYTES_WITHOUT_PROGRESS = 8 << 20
 
 
 def cores() -> int:
@@ -69,10 +72,7 @@ class Workers:
                 worker = self._take()
                 _send(worker.jobs, jobs[len(results) :])
                 while len(results) < len(jobs):
-                    if isinstance(answer := pickle.load(worker.answers), LogResult):
-                        results.append(answer)
-                    else:
-                        on_progress(answer)
+                    results.append(_receive(worker, jobs[len(results)], on_progress))
                 self._idle.put(worker)
             except (OSError, EOFError, ValueError, pickle.UnpicklingError):
                 results.append(jobs[len(results)].failure("the process that was to read it ended"))
@@ -161,6 +161,15 @@ def _send(pipe: IO[bytes], message: object) -> None:
     pipe.flush()
 
 
+def _receive(worker: _Worker, job: Job, on_progress: OnProgress) -> LogResult:
+    bytes_left = job.size
+    while not isinstance(answer := pickle.load(worker.answers), LogResult):
+        bytes_left -= answer
+        on_progress(answer)
+    on_progress(bytes_left)
+    return answer
+
+
 def serve(jobs: IO[bytes], answers: IO[bytes]) -> None:
     """Work until the parent goes. Ctrl-C is the parent's to handle."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -168,5 +177,6 @@ def serve(jobs: IO[bytes], answers: IO[bytes]) -> None:
     with batch_mode(), suppress(EOFError, BrokenPipeError):
         while True:
             for job in pickle.load(jobs):
-                _send(answers, run(job, lambda done: _send(answers, done)))
+                on_progress = partial(_send, answers) if job.size > _BYTES_WITHOUT_PROGRESS else lambda done: None
+                _send(answers, run(job, on_progress))
                 free_cycles()
