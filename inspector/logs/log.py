@@ -96,7 +96,7 @@ class Log:
 
         With `final`, a record that is cut short is a problem, and not something to wait for.
         """
-        return map(self.tracker.observe, self.requests(final, on_read))
+        return self.tracker.observe_each(self.requests(final, on_read))
 
     def requests(self, final: bool = False, on_read: OnRead = lambda size: None) -> Iterator[Request]:
         """What `read` gives to the tracker."""

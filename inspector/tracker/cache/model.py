@@ -3,10 +3,7 @@
 A prediction reads only what earlier requests reported. It is a lower bound, since a cache may be warm from elsewhere.
 """
 
-from collections.abc import Iterator
-
 from inspector.tracker.cache import automatic_cache, marker_cache
-from inspector.tracker.cache.appends import AppendRun
 from inspector.tracker.cache.result import CacheResult, Prediction
 from inspector.tracker.cache.routes import Routes
 from inspector.tracker.cache.rules import RuleBook, Rules
@@ -16,7 +13,6 @@ from inspector.tracker.prompt import ROOT, DigestMemo, Node, Request
 
 # How far off an interpolated size can be, as a share of its distance from the nearest reported count.
 _ESTIMATE_ERROR = 0.3
-_NO_MORE: Iterator[Request] = iter(())
 
 
 class CacheModel:
@@ -25,7 +21,6 @@ class CacheModel:
     def __init__(self, rules: RuleBook, memo: DigestMemo) -> None:
         self._routes = Routes(rules)
         self._memo = memo
-        self._run: AppendRun | None = None
 
     def serve(self, request: Request, tip: Node, previous: CacheResult | None) -> CacheResult:
         """Work out what the cache does for a request, and leave the cache as it is."""
@@ -91,18 +86,6 @@ class CacheModel:
         if previous is not None and served.shared.depth < previous.tip.depth:
             previous.request.history.unchain(previous.request.head.tip, served.shared.depth)
         self._routes.forget_expired(served.request.time)
-
-    def serve_and_store_append(self, request: Request, previous: CacheResult) -> CacheResult | None:
-        """The short way for one plain append of a transcript. None for any other request."""
-        run = self._run
-        if run is None or run.latest is not previous:
-            if not AppendRun.can_follow(previous):
-                return None
-            run = self._run = AppendRun(previous)
-        if run.extend(request, _NO_MORE, 1) is request:
-            return None
-        self._routes.forget_expired(request.time)
-        return run.served.pop()
 
     def count_appends(self, run: list[CacheResult]) -> None:
         """Take note of the requests that an `AppendRun` has served and stored."""

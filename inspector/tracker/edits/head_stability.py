@@ -18,6 +18,11 @@ class HeadState(Struct, frozen=True, gc=False):
     fingerprint: str | None
     version: int
 
+    def earlier_by(self, requests: int) -> "HeadState":
+        """As it was so many requests before, all of which had the same head."""
+        tools = replace(self.tools, request=self.tools.request - requests)
+        return HeadState(tools, self.system, self.fingerprint, self.version)
+
 
 class PackedStability(Struct, frozen=True, gc=False):
     """The counts of a `HeadStability`, without the head, from which the rest follows."""
@@ -60,6 +65,10 @@ class HeadStability:
     def repeat(self, times: int) -> None:
         """Count requests that have the latest head."""
         (self._own or self._make_own()).tools.repeat(times)
+
+    def state(self, head: Head) -> HeadState:
+        """As of the latest request, which had this head."""
+        return (self._own or self._make_own()).state(head)
 
     def packed(self) -> PackedStability:
         records = self._own or self._shared or _Records(self._first_heads.window)
@@ -112,19 +121,21 @@ class _Records:
 
     def add(self, head: Head) -> HeadState:
         # A head that is not logged has not thereby changed.
-        is_logged = head.tools is not None or head.system is not None
-        changed = is_logged and self.prefix.adopt(head)
+        changed = _has_logged_part(head) and self.prefix.adopt(head)
         if changed and head.tools is not None and head.tools != self._sent_tools:
             self._track_tools(head)
         else:
             self.tools.repeat()
-        report = self.tools.report()
         if changed and head.system is not None:
-            self.system.check(head.segments("system"), report.request)
+            self.system.check(head.segments("system"), self.tools.report().request)
+        return self.state(head)
+
+    def state(self, head: Head) -> HeadState:
+        report = self.tools.report()
         if head.tools is None and report.tools:
             report = ToolReport(request=report.request, window=report.window)
         system = None if head.system is None else self.system.track
-        fingerprint = self.prefix.fingerprint if is_logged else None
+        fingerprint = self.prefix.fingerprint if _has_logged_part(head) else None
         return HeadState(report, system, fingerprint or None, self.prefix.version)
 
     def _track_tools(self, head: Head) -> None:
@@ -134,6 +145,10 @@ class _Records:
         else:
             self.tools = copy(_after_first_tools(tools, self.tools.window))
         self._sent_tools = head.tools
+
+
+def _has_logged_part(head: Head) -> bool:
+    return head.tools is not None or head.system is not None
 
 
 def _after_first_head(window: int, head: Head) -> tuple[_Records, HeadState]:

@@ -1,4 +1,4 @@
-"""Requests that need no verdict."""
+"""Requests that are taken in runs, since nothing about them needs to be found out."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from inspector.tracker.cache import AppendRun, CacheModel, CacheResult
 from inspector.tracker.conversations import NEVER_PACKED, Conversation, Conversations
 from inspector.tracker.prompt import Request
 from inspector.tracker.verdicts.breaks import BreakFinder
+from inspector.tracker.verdicts.verdict import Verdict
 
 # Within this many answered requests, each of the subagents that work side by side has had its turn.
 _LONGEST_WAIT = 200
@@ -66,6 +67,38 @@ class OpenRuns:
             self._conversations.count_appends(conversation, run.served[-1].request, added)
         return left
 
+    def take_verdicts(self, request: Request) -> list[Verdict]:
+        """For what `extend` has just taken, beginning with this request. Their run stays open."""
+        assert request.thread is not None
+        conversation, run = self._runs[request.thread.id]
+        previous = conversation.previous
+        taken = self._take(conversation, run)
+        parent = self._conversations.sessions.parents.get(conversation.id)
+        latest_head = conversation.progress.stability.state(request.head)
+        verdicts = []
+        requests_after = len(taken)
+        for served in taken:
+            assert previous is not None
+            requests_after -= 1
+            verdict = Verdict(
+                served=served,
+                previous=previous,
+                conversation=conversation.id,
+                parent=parent,
+                summarises=conversation.summarises,
+                number=conversation.listed - requests_after,
+                edit="append",
+                edits=(),
+                change=None,
+                lost_tokens=min(previous.prompt, served.prompt) - served.read,
+                idle=(served.request.time or 0) - (previous.request.time or 0),
+                loss=None,
+                head=latest_head.earlier_by(requests_after) if requests_after else latest_head,
+            )
+            verdicts.append(verdict)
+            previous = served
+        return verdicts
+
     def close_before(self, request: Request) -> list[Appends]:
         """Close the runs that the verdict on this request can depend on."""
         self._conversations_met += 1
@@ -93,8 +126,11 @@ class OpenRuns:
 
     def _close(self, thread: str) -> list[Appends]:
         conversation, run = self._runs.pop(thread)
-        if not run.served:
-            return []
-        self._cache.count_appends(run.served)
-        conversation.advance_by_appends(run.served)
-        return [Appends(conversation.id, run.served)]
+        return [Appends(conversation.id, self._take(conversation, run))] if run.served else []
+
+    def _take(self, conversation: Conversation, run: AppendRun) -> list[CacheResult]:
+        """Empty a run, and bring its conversation up to date."""
+        taken, run.served = run.served, []
+        self._cache.count_appends(taken)
+        conversation.advance_by_appends(taken)
+        return taken

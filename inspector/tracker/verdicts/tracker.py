@@ -77,10 +77,7 @@ class Tracker:
         conversation, opens_with_summary = self._conversations.find(request, tip)
         progress = conversation.progress
         previous = progress.previous
-        stored = None
-        if previous is not None and not request.markers_logged:
-            stored = self._cache.serve_and_store_append(request, previous)
-        served = stored or self._cache.serve(request, tip, previous)
+        served = self._cache.serve(request, tip, previous)
 
         changes, idle = FIRST, None
         if previous is not None:
@@ -102,8 +99,7 @@ class Tracker:
             head = progress.stability.preview(request.head)
         else:
             head = progress.stability.add(request.head)
-            if stored is None:
-                self._cache.store(served, previous)
+            self._cache.store(served, previous)
             self._conversations.remember(conversation, served, changes.kind, changes.new, is_break=loss is not None)
         return Verdict(
             served=served,
@@ -120,6 +116,23 @@ class Tracker:
             loss=loss,
             head=head,
         )
+
+    def observe_each(self, requests: Iterable[Request]) -> Iterator[Verdict]:
+        """As `observe` on each, at less cost for a transcript's plain appends. It may look some requests ahead."""
+        runs = OpenRuns(self._cache, self._conversations, self._breaks, since=0)
+        later = iter(requests)
+        request = next(later, None)
+        while request is not None:
+            left = request if request.markers_logged or self._reserved else runs.extend(request, later)
+            if left is request:
+                runs.close_before(request)
+                yield self.observe(request)
+                left = next(later, None)
+            else:
+                yield from runs.take_verdicts(request)
+            if runs.are_due:
+                runs.close_all()
+            request = left
 
     def observe_in_runs(self, requests: Iterable[Request], since: float | None = None) -> Iterator[Verdict | Appends]:
         """As `observe` on each, for whoever only adds them up: a transcript's plain appends come in runs, unjudged.

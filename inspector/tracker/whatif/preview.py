@@ -36,8 +36,8 @@ class WhatIf:
         self._seconds_per_token = _prefill_rate(verdicts)
         self.earlier: list[CacheResult] = []
         """The conversation's answered requests before the edited one."""
-        for verdict in verdicts[:-1]:
-            replayed = self._tracker.observe(_in_conversation(verdict))
+        replays = self._tracker.observe_each(map(_in_conversation, verdicts[:-1]))
+        for verdict, replayed in zip(verdicts[:-1], replays, strict=True):
             if verdict.conversation == verdicts[-1].conversation and verdict.request.answered:
                 self.earlier.append(replayed.served)
         self._start_from(self._tracker.observe(replace(_in_conversation(verdicts[-1]), pending=False)))

@@ -2,13 +2,13 @@
 
 import random
 from copy import copy
+from functools import partial
 
 import pytest
 from msgspec import to_builtins
 from msgspec.structs import replace
 
 from inspector.tracker import MessageBuilder, Simulator, Summariser, Tracker, Verdict
-from inspector.tracker.cache import AppendRun
 from inspector.tracker.prompt import NOT_LOGGED, AgentEvent, History, Request, Thread, Usage
 from inspector.tracker.reports import row
 from inspector.tracker.verdicts import Appends
@@ -120,17 +120,15 @@ def rounded(value):
 def answers(seed, way, session=session):
     tracker = Tracker()
     requests = session(seed, tracker.memo)
-    with pytest.MonkeyPatch.context() as patch:
-        if way == "model":
-            patch.setattr(AppendRun, "can_follow", lambda served: False)
-        judged = list(tracker.observe_in_runs(requests) if way == "runs" else map(tracker.observe, requests))
+    ways = {"model": partial(map, tracker.observe), "each": tracker.observe_each, "runs": tracker.observe_in_runs}
+    judged = list(ways[way](requests))
     summariser = Summariser(tracker)
     for each in judged:
         summariser.add(each)
     summaries = summariser.summaries(advise=True)
     results = Simulator(tracker, judged, keeps_text=False).results(["prune=3", "compact=60k", "lifetime=1h"])
     verdicts = {
-        (each.conversation, each.number): (row(each, None), each.suspects, each.head.tools.request)
+        (each.conversation, each.number): (row(each, None), each.head, each.idle, each.parent, each.growth)
         for each in judged
         if isinstance(each, Verdict)
     }
@@ -144,7 +142,8 @@ def test_runs_change_no_answer(seed):
     assert len(verdicts) < len(every_verdict)
     assert verdicts == {name: every_verdict[name] for name in verdicts}
     assert sums_in_runs == rounded(sums)
-    assert answers(seed, "one by one") == (every_verdict, sums)
+    each_verdict, sums_of_each = answers(seed, "each")
+    assert (list(each_verdict.items()), sums_of_each) == (list(every_verdict.items()), sums)
 
 
 def test_a_healthy_session_needs_few_verdicts():
