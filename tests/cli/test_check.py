@@ -128,3 +128,11 @@ def test_the_manuals_pytest_recipe(tmp_path, system, status):
     command = [sys.executable, "-m", "pytest", "--disable-plugin-autoload", "--basetemp", tmp_path / "scratch"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == status and ("system[0]" in done.stdout) == bool(status), done.stdout
+
+
+@pytest.mark.parametrize(("model", "is_assumed"), [("acme-1", True), ("gpt-5", False)])
+def test_a_hit_rate_that_rests_on_an_assumed_cache_says_so(check, model, is_assumed):
+    bodies = ({"model": model, "messages": said("abcde"[:length], 1500)} for length in (1, 3, 5))
+    data = b"".join(line(each, url="https://example.test/chat/completions") for each in bodies)
+    status, out, _ = check(data, "--min-hit-rate", "10%")
+    assert (status, "assumes an automatic cache for 3 requests" in out) == (0, is_assumed)

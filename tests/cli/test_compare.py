@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from tests.builders import body, line, usage
+from tests.builders import body, line, said, usage
 from tests.watch.logs import run, save
 
 LOCAL = Path(__file__).parents[2] / "sample_sessions" / "local-server.jsonl"
@@ -51,3 +51,15 @@ def test_a_name_stays_text(capsys, tmp_path):
 def test_a_side_without_requests_is_exit_2(capsys, tmp_path):
     status, out, err = run(capsys, "compare", LOCAL, tmp_path)
     assert (status, out) == (2, "") and f"no answered requests in {tmp_path}" in err
+
+
+def test_a_model_that_may_have_no_cache_gets_no_hit_rate(capsys, tmp_path):
+    def chat(model):
+        bodies = ({"model": model, "messages": said("abcde"[:length], 1500)} for length in (1, 3, 5))
+        return save(
+            tmp_path / model, b"".join(line(each, url="https://example.test/chat/completions") for each in bodies)
+        )
+
+    out, table = compared(capsys, chat("gpt-5"), chat("acme-1"))
+    assert table["Hit rate"][0].startswith("~") and table["Hit rate"][1:] == ["unknown", "", ""]
+    assert "new run has 3 requests to a model of no known family" in out

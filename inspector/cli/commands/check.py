@@ -94,6 +94,9 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError("no request repeats another's prefix, so nothing could be compared; or set --min-hit-rate")
     excused = f"; {len(violations)} excused" if violations else ""
     write(f"Passed: {checked}{excused}.\n")
+    if budget.min_hit_rate and whole.totals.guessed:
+        guessed = counted(whole.totals.guessed, "request")
+        write(f"The hit rate assumes an automatic cache for {guessed} to a model of no known family.\n")
     return 0
 
 

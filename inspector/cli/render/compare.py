@@ -57,6 +57,7 @@ def _notes(old: Run, new: Run) -> Iterator[str]:
         for count, remark in (
             (totals.unpriced if totals.cost_usd is not None else 0, "with no price"),
             (totals.estimated, "with no cache counts, for which predictions stand in"),
+            (totals.guessed, "to a model of no known family, which is taken to have an automatic cache"),
             (totals.failed, "that failed, with no tokens counted"),
         ):
             if count:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from inspector.tracker.cache import Bill, ColdCache
 from inspector.tracker.reports.totals import Totals
 from inspector.tracker.simulation import TrackedLog
+from inspector.tracker.text import is_guessed
 from inspector.tracker.verdicts import Verdict
 
 Unit = Literal["dollars", "seconds", "count", "share"]
@@ -104,5 +105,5 @@ def _figures(run: Run) -> dict[str, tuple[Unit, Figure]]:
         "Tokens read": ("count", Figure(totals.read, exact)),
         "Tokens written": ("count", Figure(totals.write, exact)),
         "Breaks": ("count", Figure(totals.breaks, True)),
-        "Hit rate": ("share", Figure(totals.hit_rate, exact)),
+        "Hit rate": ("share", Figure(None if is_guessed(totals) else totals.hit_rate, exact)),
     }
