@@ -8,6 +8,7 @@ from typing import ClassVar
 from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -55,6 +56,7 @@ class RowList(Widget, can_focus=True):
     """What was last searched for here."""
     caption = Content()
     """Its title. Empty where its parent sets one."""
+    _drawn_size = Size()
 
     @property
     def count(self) -> int:
@@ -171,8 +173,13 @@ class RowList(Widget, can_focus=True):
     def on_mouse_scroll_up(self) -> None:
         self.action_step(-WHEEL_ROWS)
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Asking Textual for a widget's size is too slow to do for each line.
+        self._drawn_size = Size(self.line_width, self.page_height)
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        width = self.line_width
+        width = self._drawn_size.width
         row = y - self.heading_height
         index = self.top + row
         background: Background = "plain"
@@ -188,7 +195,7 @@ class RowList(Widget, can_focus=True):
 
     def _scrollbar(self, row: int) -> Span:
         """One unbroken upright line, so that a coloured part of it cannot be taken for a mark on the row beside it."""
-        count, height = self.count, self.page_height
+        count, height = self.count, self._drawn_size.height
         if row < 0 or count <= height:
             return blank(1)
         start = count * row // height

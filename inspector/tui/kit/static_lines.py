@@ -17,17 +17,24 @@ class StaticLines(Widget):
     ALLOW_SELECT = False
     shade: Background = "plain"
     _drawn: Sequence[Line] = ()
+    _drawn_width = 0
+    _is_new_frame = True
 
     def lines(self, width: int) -> list[Line]:
         raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._drawn = self.lines(self.size.width)
+        # Textual calls this for every frame, and `render_line` only if the widget has to be repainted.
+        self._is_new_frame = True
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
+        if self._is_new_frame:
+            self._is_new_frame = False
+            self._drawn_width = self.size.width
+            self._drawn = self.lines(self._drawn_width)
         line = self._drawn[y] if y < len(self._drawn) else []
-        return strip(line, self.size.width, self.app.theme, self.shade)
+        return strip(line, self._drawn_width, self.app.theme, self.shade)
 
 
 class LiveLines(StaticLines):
