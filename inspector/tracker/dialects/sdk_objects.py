@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple, get_origin
 
 import msgspec
+import orjson
 
 from inspector.tracker.dialects.body import Body
 from inspector.tracker.dialects.streams import assemble, assemble_events, well_formed
@@ -22,6 +23,7 @@ _CLIENT_OPTIONS = ("extra_query", "timeout", "client")
 _CLIENT_ADDITIONS = ("ResponseMetadata", "sdkHttpResponse", "sdk_http_response", "automaticFunctionCallingHistory")
 # What the proxy also answers when a call gets no answer.
 _NO_ANSWER = 502
+_ONLY_PLAIN_TYPES = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_PASSTHROUGH_SUBCLASS
 _decode_body = msgspec.json.Decoder(Body).decode
 
 
@@ -105,6 +107,9 @@ def response_of(response: Any) -> Json | None:
 
 def strict_json(value: Any) -> bytes:
     """Encode a value so that any decoder takes them: a lone surrogate becomes U+FFFD, and a NaN null."""
+    with suppress(orjson.JSONEncodeError):
+        # It is faster, and is left only the plain types, which both write alike.
+        return orjson.dumps(value, option=_ONLY_PLAIN_TYPES)
     try:
         return msgspec.json.encode(value, enc_hook=_json_form)
     except UnicodeEncodeError:

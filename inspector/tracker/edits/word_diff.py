@@ -11,7 +11,7 @@ ALIGNED_WORDS = 20_000
 # No word is taken to be longer, which bounds the work on text without spaces.
 _LONGEST_WORD = 40
 _ALIGNED_CHARACTERS = ALIGNED_WORDS * _LONGEST_WORD
-_WORD = re.compile(r"\w+|\s+|[^\w\s]")
+_WORD = re.compile(r"\s++|\w++|.")
 
 
 class Piece(NamedTuple):
@@ -41,11 +41,13 @@ def word_diff(was: str | None, now: str | None) -> Diff:
     start -= len(re.findall(r"\w*", was[max(start - 2 * _LONGEST_WORD, 0) : start][::-1])[0])
     end -= len(re.findall(r"\w*", was[len(was) - end :][: 2 * _LONGEST_WORD])[0])
     old, new = (text[start : len(text) - end] for text in (was, now))
-    pieces = [Piece("same", was[:start]), *_aligned(old, new), Piece("same", was[len(was) - end :])]
-    return Diff([piece for piece in pieces if piece.text], nature_of(was, now))
+    nature = nature_of(was, now)
+    changed = _aligned(old, new, only_spacing=nature == "whitespace")
+    pieces = [Piece("same", was[:start]), *changed, Piece("same", was[len(was) - end :])]
+    return Diff([piece for piece in pieces if piece.text], nature)
 
 
-def _aligned(was: str, now: str) -> list[Piece]:
+def _aligned(was: str, now: str, only_spacing: bool) -> list[Piece]:
     # Only the screen shows a diff, so no command pays for this import.
     from rapidfuzz.distance import Indel
 
@@ -54,7 +56,6 @@ def _aligned(was: str, now: str) -> list[Piece]:
         return [Piece("removed", was), Piece("added", now)]
     pieces: list[Piece] = []
     i = j = 0
-    only_spacing = was.split() == now.split()
     for block in Indel.editops(old, new).as_matching_blocks():
         same = "".join(old[block.a : block.a + block.size])
         # A lone space or comma between two changes would cut them into confetti.
