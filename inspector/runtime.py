@@ -18,7 +18,7 @@ _FRAMES_A_SECOND = "240"
 # This many new objects are searched well within one frame.
 _OBJECTS_A_COLLECTION = 10_000
 # What is made in this time is nearly all modules, which are never garbage.
-_START_UP_SECONDS = 0.25
+_START_UP_SECONDS = 0.5
 # Searching everything stalls the screen for about 3 ms a thousand requests held, so it is done rarely.
 _FULL_COLLECTION_SECONDS = 600
 

@@ -14,7 +14,7 @@ MOST_MODULES = 15
 ORDER = {
     "": "cli tui record watch scan logs tracker price_list runtime helper",
     "cli": "commands render shared",
-    "tui": "learn demo app main overview costs policies whatif pages panes kit",
+    "tui": "learn demo app main overview status costs policies whatif pages panes kit",
     "logs": "log merge text_loader lookalikes folders registry agents traces base containers",
     "tracker": "views whatif reports simulation verdicts conversations triggers cache edits dialects prompt text packaged",
 }

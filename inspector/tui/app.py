@@ -14,13 +14,14 @@ from textual.message import Message
 
 from inspector.tracker.cache import RuleBook
 from inspector.tracker.reports import Occurrence
-from inspector.tui.kit import BaseApp, TerminalNotices
+from inspector.tui.kit import BaseApp, BaseScreen, TerminalNotices
 from inspector.tui.main import Following, MainScreen, Welcome
-from inspector.tui.overview import Alert, Alerts, Arrangement, OverviewScreen, SessionList, Status, Target
 from inspector.tui.pages import ProblemsScreen, SummaryScreen, in_brief
 from inspector.tui.panes import home_relative
+from inspector.tui.status import Alert, Alerts, SessionList, Status, Target, TopLine
 
 if TYPE_CHECKING:
+    from inspector.tui.overview import Arrangement, OverviewScreen
     from inspector.tui.policies import PoliciesScreen
     from inspector.watch import Damaged, Event, Listed, Progressed, Watcher
 
@@ -68,7 +69,7 @@ class InspectorApp(BaseApp):
         watched = "all agents" if self._may_open_overview else ", ".join(map(home_relative, paths))
         self.status = Status(watched, clock, sessions, Alerts(sessions, self._ring))
         self.main = MainScreen(self.status, Welcome(agents_write_here=self._may_open_overview), Following(self._hold))
-        self._arrangement = Arrangement()
+        self._arrangement: Arrangement | None = None
         self._notices = TerminalNotices(self)
         self._watcher: Watcher | None = None
         self._logs_found: int | None = None
@@ -179,7 +180,7 @@ class InspectorApp(BaseApp):
         """One timer serves all that depends on the clock, since waking up costs an idle screen more than the work."""
         self.update_alerts()
         for screen in self.screen_stack:
-            if isinstance(screen, MainScreen | OverviewScreen) and screen.is_current:
+            if isinstance(screen, BaseScreen) and screen.is_current:
                 screen.show_time()
 
     def update_alerts(self) -> None:
@@ -206,13 +207,16 @@ class InspectorApp(BaseApp):
         self.go_to(Target(log, occurrence.conversation, occurrence.number))
 
     def _overview(self, cursor_on: Target | None) -> OverviewScreen:
+        from inspector.tui.overview import Arrangement, OverviewScreen
+
+        self._arrangement = self._arrangement or Arrangement()
         return OverviewScreen(self.status, self._arrangement, cursor_on, self.go_to)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "alert":
             return bool(self.status.alerts.current)
         if action == "problems":
-            return isinstance(self.screen, MainScreen | OverviewScreen)
+            return bool(self.screen.query_children(TopLine))
         return action not in ("overview", "summary", "policies") or self.status.sessions.count > 0
 
     def action_overview(self) -> None:

@@ -22,6 +22,9 @@ class BaseScreen(Screen[None]):
         """Empty while there is nothing to copy."""
         raise NotImplementedError
 
+    def show_time(self) -> None:
+        """Redraw what depends on the clock. The live app calls it twice a second, while this screen is in sight."""
+
     def tell(self, notice: str) -> None:
         self.notify(notice, timeout=_NOTICE_SECONDS, markup=False)
 

@@ -9,8 +9,8 @@ from textual.message import Message
 from inspector.tracker.reports import Summary
 from inspector.tracker.text import price_of
 from inspector.tui.kit import Column, Line, RowList, table
-from inspector.tui.overview import ListedSession, Target
 from inspector.tui.panes import cost_of, style_of
+from inspector.tui.status import ListedSession, Target
 
 _COLUMNS = (
     Column("", 1),

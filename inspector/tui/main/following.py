@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from inspector.tui.overview import Target
+from inspector.tui.status import Target
 
 
 class Following:

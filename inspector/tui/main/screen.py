@@ -18,9 +18,9 @@ from inspector.tui.main.conversations import ConversationsPane
 from inspector.tui.main.following import Following
 from inspector.tui.main.session_line import SessionLine
 from inspector.tui.main.welcome import Welcome
-from inspector.tui.overview import ListedSession, Status, Target, TopLine, spent
 from inspector.tui.pages import REQUEST_KEYS, RequestsScreen
 from inspector.tui.panes import OpenedLog, OpenedSession, Timeline
+from inspector.tui.status import ListedSession, Status, Target, TopLine, spent
 
 if TYPE_CHECKING:
     from inspector.watch import Tracked

@@ -4,8 +4,8 @@ from inspector.tracker.reports import Session, overview
 from inspector.tracker.text import counted, duration, money
 from inspector.tracker.views import seconds_warm, urgency_of
 from inspector.tui.kit import Line, LiveLines, as_many_as_fit, length, spread
-from inspector.tui.overview import ListedSession, Status
 from inspector.tui.panes import health, time_left
+from inspector.tui.status import ListedSession, Status
 
 _MINUTE = 60
 _DAY = 86_400

@@ -8,7 +8,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from inspector.tracker.reports import Summary, Totals
-from inspector.tui.overview.sessions import ListedSession, SessionList, Share, Target, cost_key
+from inspector.tui.status import ListedSession, SessionList, Share, Target, cost_key
 
 
 class SessionRow(Struct, frozen=True, gc=False):

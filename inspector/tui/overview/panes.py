@@ -15,8 +15,8 @@ from inspector.tui.kit import (
     spread,
 )
 from inspector.tui.overview.table import STATE_SIGNS, SessionsPane
-from inspector.tui.overview.top_line import Status, spent
 from inspector.tui.panes import style_of, time_left
+from inspector.tui.status import Status, spent
 
 
 class Spending(LiveLines):

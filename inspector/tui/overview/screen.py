@@ -9,10 +9,9 @@ from textual.binding import Binding, BindingType
 from inspector.tui.kit import KeyBar, LiveLines, RowList, TypingScreen
 from inspector.tui.overview.arrangement import Arrangement
 from inspector.tui.overview.panes import SelectedSession, Spending
-from inspector.tui.overview.sessions import Target
 from inspector.tui.overview.table import SessionsPane
-from inspector.tui.overview.top_line import Status, TopLine
 from inspector.tui.pages import HelpedScreen
+from inspector.tui.status import Status, Target, TopLine
 
 
 class FilterScreen(TypingScreen):

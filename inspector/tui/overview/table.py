@@ -10,9 +10,8 @@ from inspector.tracker.text import money, price_of, tokens
 from inspector.tracker.views import Urgency, seconds_warm, urgency_of
 from inspector.tui.kit import ChoiceList, Column, Line, Span, TextStyle, joined, length, rule, table
 from inspector.tui.overview.arrangement import Arrangement, Heading, SessionRow
-from inspector.tui.overview.sessions import ListedSession, Target
-from inspector.tui.overview.top_line import Status
 from inspector.tui.panes import cost_of, ends_of, local_time, lost_of, style_of, time_left
+from inspector.tui.status import ListedSession, Status, Target
 
 STATE_SIGNS: dict[Urgency, Span] = {
     "going cold": ("◐", "warn"),

@@ -11,9 +11,9 @@ from textual import events
 from inspector.tracker.reports import Totals
 from inspector.tracker.text import percent
 from inspector.tui.kit import Line, LiveLines, blank, joined, length, spread
-from inspector.tui.overview.alerts import Alerts
-from inspector.tui.overview.sessions import SessionList
 from inspector.tui.panes import cost_of, lost_of
+from inspector.tui.status.alerts import Alerts
+from inspector.tui.status.sessions import SessionList
 
 if TYPE_CHECKING:
     from inspector.watch import Progressed

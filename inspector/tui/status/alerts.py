@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from inspector.tracker.text import money, price_of
 from inspector.tracker.views import is_worth_an_alert, seconds_warm, urgency_of
-from inspector.tui.overview.sessions import ListedSession, SessionList, Target
 from inspector.tui.panes import time_left
+from inspector.tui.status.sessions import ListedSession, SessionList, Target
 
 if TYPE_CHECKING:
     from inspector.watch import Broke
