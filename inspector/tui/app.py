@@ -121,6 +121,9 @@ class InspectorApp(BaseApp):
             Tracked,
         )
 
+        if not self.is_running:
+            # The screens are taken apart before the watcher is stopped.
+            return
         match event := message.event:
             case Tracked():
                 self.main.take_verdicts(event)
@@ -178,6 +181,8 @@ class InspectorApp(BaseApp):
 
     def _show_time(self) -> None:
         """One timer serves all that depends on the clock, since waking up costs an idle screen more than the work."""
+        if not self.is_running:
+            return
         self.update_alerts()
         for screen in self.screen_stack:
             if isinstance(screen, BaseScreen) and screen.is_current:
