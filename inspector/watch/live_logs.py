@@ -82,7 +82,7 @@ class LiveLogs:
         if not self.catalog.backlog and (self._changed_streams or self.catalog.logs is not self.logs):
             self._regroup(opened)
         for each in sorted(self.followed.values(), key=lambda each: each is not opened):
-            if each.work(SLICE_SECONDS):
+            if each.work(SLICE_SECONDS, is_read_elsewhere=self._cache.is_awaited(each.name)):
                 self._unlisted.add(each.name)
             if each.is_outdated:
                 self.catalog.doubt_streams(each.streams)

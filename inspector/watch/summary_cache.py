@@ -42,6 +42,10 @@ class SummaryCache:
             self._missing.add(name)
             self._cache.load(name)
 
+    def is_awaited(self, name: str) -> bool:
+        """Whether a log is being read, or will be, and has no result to show meanwhile."""
+        return name in self._missing
+
     def leave_out(self, name: str, repeats: frozenset[Call]) -> None:
         """Have a log added up again, without the calls that count in another."""
         if self._jobs[name].repeats != repeats:

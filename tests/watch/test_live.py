@@ -2,6 +2,7 @@
 
 import json
 import random
+import time
 from collections import Counter
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from inspector.tracker.reports import overview
 from inspector.watch import Listed, Simulating, Tracked, live_logs
 from inspector.watch.following import followed_log, tracked_log
 from inspector.watch.following.tally import Tally
+from inspector.watch.options import Options
 from tests.builders import START, body, line, log, prose, usage
 from tests.claude_code import Transcript
 from tests.watch.logs import recording, run, save, transcript, turns
@@ -219,6 +221,22 @@ def test_every_conversation_of_an_opened_log_is_advised_however_little_time_ther
     )
     screen = step.start(save(tmp_path / "run", log(*requests)))
     step.until(lambda: [bool(each.summary.advice) for each in screen.listings] == [True] * 6)
+
+
+@pytest.mark.parametrize(("few", "is_read_elsewhere", "waits"), [(2, True, True), (2, False, False), (3, True, False)])
+def test_a_long_log_waits_for_the_advice_that_is_on_its_way(tmp_path, monkeypatch, few, is_read_elsewhere, waits):
+    monkeypatch.setattr(followed_log, "_REQUESTS_ADVISED_AT_ONCE", few)
+    requests = [body("acdef"[:n], system=f"{prose('a', 3000)} It is 9:0{n}.") for n in (1, 3, 5)]
+    streams = tuple(streams_in(str(save(tmp_path / "run", log(*requests)))))
+    followed = followed_log.FollowedLog(streams, Options([], RuleBook(), 5, None, time.time), [], has_grown=False)
+
+    def advice(is_read_elsewhere):
+        while followed.work(60, is_read_elsewhere):
+            pass
+        return followed.result().summaries[0].advice
+
+    assert (not advice(is_read_elsewhere)) == waits
+    assert advice(is_read_elsewhere=False)
 
 
 @pytest.mark.parametrize("has_grown", [False, True])

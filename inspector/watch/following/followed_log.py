@@ -21,6 +21,8 @@ _ADVICE_SHARE = 0.0005
 # In seconds of work. Small logs hardly ever wait.
 _REREADING_CREDIT = 1.0
 _ADVICE_CREDIT = 0.005
+# Advice on more requests than this slows the screen for half a second or more, so a worker's is worth waiting for.
+_REQUESTS_ADVISED_AT_ONCE = 5000
 
 
 class FollowedLog:
@@ -42,6 +44,7 @@ class FollowedLog:
         self._tally = Tally(self.tracked, listed)
         self._next: TrackedLog | None = None
         self._had_last_look = False
+        self._is_read_elsewhere = False
         self._rereading = TimeShare(_REREADING_SHARE, _REREADING_CREDIT)
         self._advising = TimeShare(_ADVICE_SHARE, _ADVICE_CREDIT)
 
@@ -93,8 +96,12 @@ class FollowedLog:
         else:
             self._read_anew()
 
-    def work(self, seconds: float) -> bool:
-        """Do a slice of whatever is due. Returns whether the summaries may have changed."""
+    def work(self, seconds: float, is_read_elsewhere: bool) -> bool:
+        """Do a slice of whatever is due. Returns whether the summaries may have changed.
+
+        While it `is_read_elsewhere`, advice is on its way to `take_advice`.
+        """
+        self._is_read_elsewhere = is_read_elsewhere
         if self.quiet_seconds > _LAST_LOOK_SECONDS and not self._had_last_look:
             self._had_last_look = True
             self._look(set())
@@ -122,6 +129,8 @@ class FollowedLog:
 
     @property
     def _can_advise(self) -> bool:
+        if self._is_read_elsewhere and len(self.tracked.verdicts) > _REQUESTS_ADVISED_AT_ONCE:
+            return False
         is_due = self._tally.is_advising or (self._tally.lacks_advice and self._advising.is_due)
         return is_due and self.tracked.was_read and self._next is None
 
