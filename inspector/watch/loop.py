@@ -94,7 +94,12 @@ class WatchLoop:
         return self._changes.seconds_to_wait if self._logs.is_listed else POLL_SECONDS
 
     def _check(self, paths: list[str]) -> None:
-        if paths and (changed := self._catalog.check(paths)):
+        if not paths:
+            return
+        backlog = self._catalog.backlog
+        changed = self._catalog.check(paths)
+        # A database that was named can change while its file does not.
+        if changed or self._catalog.backlog > backlog:
             self._changes.favour_changed(changed)
 
     def _look_for_new_folders(self) -> None:

@@ -9,6 +9,7 @@ import pytest
 from inspector.scan import batch
 from inspector.scan.index import index_path
 from inspector.watch import Listed
+from inspector.watch.file_events import POLL_SECONDS
 from tests.agent_runs import OpenCode
 from tests.watch.logs import run
 
@@ -54,6 +55,7 @@ def test_a_commit_to_the_write_ahead_log_updates_only_its_session(agent, step, n
     changed = {name for event in screen.events[seen:] if isinstance(event, Listed) for name in event.changed}
     assert agent.database_path.stat().st_mtime_ns == before
     assert f"{agent.database_path}#{agent.sessions[1].id}" not in changed | step.loop._logs.followed.keys()
+    assert step.loop._changes.seconds_to_wait == POLL_SECONDS
 
 
 def test_a_database_that_is_named_before_it_exists_is_found(tmp_path, watch):
