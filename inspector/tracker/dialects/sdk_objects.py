@@ -108,7 +108,7 @@ def response_of(response: Any) -> Json | None:
 def strict_json(value: Any) -> bytes:
     """Encode a value so that any decoder takes them: a lone surrogate becomes U+FFFD, and a NaN null."""
     with suppress(orjson.JSONEncodeError):
-        # It is faster, and is left only the plain types, which both write alike.
+        # It is faster, and is left only the plain types, whose values both write alike.
         return orjson.dumps(value, option=_ONLY_PLAIN_TYPES)
     try:
         return msgspec.json.encode(value, enc_hook=_json_form)

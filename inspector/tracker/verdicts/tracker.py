@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
@@ -119,20 +119,8 @@ class Tracker:
 
     def observe_each(self, requests: Iterable[Request]) -> Iterator[Verdict]:
         """As `observe` on each, at less cost for a transcript's plain appends. It may look some requests ahead."""
-        runs = OpenRuns(self._cache, self._conversations, self._breaks, since=0)
-        later = iter(requests)
-        request = next(later, None)
-        while request is not None:
-            left = request if request.markers_logged or self._reserved else runs.extend(request, later)
-            if left is request:
-                runs.close_before(request)
-                yield self.observe(request)
-                left = next(later, None)
-            else:
-                yield from runs.take_verdicts(request)
-            if runs.are_due:
-                runs.close_all()
-            request = left
+        # Every run is emptied into verdicts, so closing one gives no `Appends`.
+        return cast("Iterator[Verdict]", self._observe_all(requests, since=0, judges_appends=True))
 
     def observe_in_runs(self, requests: Iterable[Request], since: float | None = None) -> Iterator[Verdict | Appends]:
         """As `observe` on each, for whoever only adds them up: a transcript's plain appends come in runs, unjudged.
@@ -140,7 +128,12 @@ class Tracker:
         Each conversation's requests stay in order. No run begins before `since`, so that requests from before then can
         be left out one by one.
         """
-        runs = OpenRuns(self._cache, self._conversations, self._breaks, since or 0)
+        return self._observe_all(requests, since or 0, judges_appends=False)
+
+    def _observe_all(
+        self, requests: Iterable[Request], since: float, judges_appends: bool
+    ) -> Iterator[Verdict | Appends]:
+        runs = OpenRuns(self._cache, self._conversations, self._breaks, since)
         later = iter(requests)
         request = next(later, None)
         while request is not None:
@@ -149,6 +142,8 @@ class Tracker:
                 yield from runs.close_before(request)
                 yield self.observe(request)
                 left = next(later, None)
+            elif judges_appends:
+                yield from runs.take_verdicts(request)
             if runs.are_due:
                 yield from runs.close_all()
             request = left
